@@ -1,0 +1,24 @@
+const shared = {
+  transform: { '\\.ts$': ['ts-jest', { tsconfig: { rootDir: '.' } }] },
+  moduleNameMapper: {
+    '^cdktf-google-tpu$': '<rootDir>/src',
+    '^cdktf-google-tpu/testing$': '<rootDir>/src/testing',
+  },
+  globalSetup: '<rootDir>/test/support/global-setup.ts',
+  globalTeardown: '<rootDir>/test/support/global-teardown.ts',
+  setupFiles: ['<rootDir>/test/support/seed.ts'],
+};
+
+module.exports = {
+  maxWorkers: 2,
+  testTimeout: 600_000,
+  projects: [
+    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/test/unit/**/*.test.ts'] },
+    {
+      ...shared,
+      displayName: 'e2e',
+      testMatch: ['<rootDir>/test/e2e/**/*.test.ts'],
+      globalSetup: '<rootDir>/test/e2e/support/global-setup.ts',
+    },
+  ],
+};

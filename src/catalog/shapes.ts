@@ -1,0 +1,118 @@
+import type { Generation, Route, Traits } from './generation';
+import { GENERATIONS } from './generations';
+import { chipsIn, defaultTopology } from './topology';
+
+/** One slice. What the catalogue cannot tell is undefined. */
+export interface Shape {
+  readonly traits?: Traits;
+  /** Undefined when only a topology can ask for this shape. */
+  readonly acceleratorType?: string;
+  readonly topology?: string;
+  readonly chips?: number;
+  readonly hosts?: number;
+  readonly machineType?: string;
+  /** Set when fewer routes offer this shape than its generation. */
+  readonly routes?: readonly Route[];
+  /** Whether the catalogue, or the user's own description, vouches for it. */
+  readonly listed: boolean;
+}
+
+const CHIPS_PER_HOST = 4;
+const squeeze = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+
+/** The generation that a name, an accelerator type's prefix or a config type stands for. */
+export function generationNamed(typed: string): Generation | undefined {
+  const bare = (name: string): string => squeeze(name).replace(/^tpu/, '');
+  return GENERATIONS.find(({ prefixes }) => prefixes.some((prefix) => bare(prefix) === bare(typed)));
+}
+
+export function generationOfMachine(machineType: string): Generation | undefined {
+  return GENERATIONS.find(
+    ({ singleHostMachines, multiHostMachine }) =>
+      machineType === multiHostMachine || Object.values(singleHostMachines).includes(machineType),
+  );
+}
+
+/** A TPU machine type ends in its chips: `ct6e-standard-4t`. */
+export function chipsOfMachine(machineType: string): number | undefined {
+  return Number(/-(\d+)t(-|$)/.exec(machineType)?.[1]) || undefined;
+}
+
+export function typeOfSize(generation: Generation, chips: number): string {
+  return `${generation.prefixes[0]}-${chips * generation.coresPerChip}`;
+}
+
+function hostsOf(generation: Generation, chips: number): number {
+  return chips in generation.singleHostMachines ? 1 : Math.ceil(chips / CHIPS_PER_HOST);
+}
+
+/** The usual shape of a legal topology. */
+export function shapeOfTopology(generation: Generation, topology: string): Shape {
+  const chips = chipsIn(topology);
+  const hosts = hostsOf(generation, chips);
+  return {
+    traits: generation,
+    acceleratorType: defaultTopology(generation, chips) === topology ? typeOfSize(generation, chips) : undefined,
+    topology,
+    chips,
+    hosts,
+    machineType: hosts === 1 ? generation.singleHostMachines[chips] : generation.multiHostMachine,
+    routes: topology.endsWith('_twisted') ? ['cloud-tpu'] : undefined,
+    listed: true,
+  };
+}
+
+/** The shape as made of the given machine type, if it can be. */
+export function onMachine(shape: Shape, machineType: string): Shape | undefined {
+  if (shape.machineType === machineType) return shape;
+  const generation = generationOfMachine(machineType);
+  const isTwoHostForm =
+    generation?.twoHostRoutes &&
+    generation === shape.traits &&
+    machineType === generation.multiHostMachine &&
+    shape.chips === 2 * CHIPS_PER_HOST;
+  if (!isTwoHostForm) return undefined;
+  return { ...shape, acceleratorType: undefined, hosts: 2, machineType, routes: generation.twoHostRoutes };
+}
+
+/** Reads an accelerator type in any spelling in use, or a machine type that is a whole slice. */
+export function shapeOfType(typed: string): Shape {
+  const name = typed.trim().toLowerCase();
+  const machineGeneration = generationOfMachine(name);
+  const [, prefix, suffix] = /^(.+?)[\s_-]+([1-9]\d*)$/.exec(name) ?? [];
+  const generation = prefix ? generationNamed(prefix) : machineGeneration;
+  const chips = prefix ? generation && Number(suffix) / generation.coresPerChip : chipsOfMachine(name);
+  const isOnlyPartOfSlice = machineGeneration && machineGeneration.singleHostMachines[chips!] !== name;
+  if (!generation || !chips || isOnlyPartOfSlice) return { acceleratorType: name, listed: false };
+  const topology = defaultTopology(generation, chips);
+  if (topology) return shapeOfTopology(generation, topology);
+  return {
+    traits: generation,
+    acceleratorType: typeOfSize(generation, chips),
+    ...(Number.isInteger(chips) && { chips, hosts: hostsOf(generation, chips) }),
+    listed: false,
+  };
+}
+
+/** The shapes that Google's tables name, smallest first within a generation. */
+export function listedShapes(): Shape[] {
+  return GENERATIONS.flatMap((generation) =>
+    generation.topologies
+      .map((topology) => shapeOfTopology(generation, topology))
+      .sort((a, b) => a.chips! - b.chips!),
+  );
+}
+
+export function zonesOf({ traits, hosts }: Shape): string[] {
+  const closed = hosts === 1 ? traits?.multiHostOnlyZones : traits?.singleHostOnlyZones;
+  return (traits?.zones ?? []).filter((zone) => !closed?.includes(zone));
+}
+
+export function routesOf(shape: Shape): readonly Route[] {
+  return shape.routes ?? shape.traits?.routes ?? [];
+}
+
+/** How messages and reports name a shape. */
+export function labelOf({ acceleratorType, traits, machineType, topology }: Shape): string {
+  return acceleratorType ?? [traits?.name ?? machineType, topology].filter(Boolean).join(' ');
+}

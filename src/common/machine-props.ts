@@ -1,0 +1,129 @@
+/** Shape and capacity as Compute Engine and GKE take them. */
+import type { Route } from '../catalog/generation';
+import { generationNamed, labelOf, type Shape } from '../catalog/shapes';
+import { chipsIn } from '../catalog/topology';
+import { CapacityType } from '../core/inventory';
+import { atMostOne, atSynth, block, type Fields, lowerCaseWord, plainFlag, word } from '../core/readers';
+import type { Site } from '../core/site';
+import { expressionOver, isKnown } from '../core/tokens';
+import { resourceLink } from '../core/values';
+import { accelerator, type Accelerator } from '../hardware/accelerator';
+import { checkDiskType, checkFlexStart, checkOffered } from '../hardware/hardware-checks';
+import { shapeInGeneration, shapeOfMachine, topology, unlistedMachineShape, withMachine } from '../hardware/shape-readers';
+import { bootDiskFields, type ComputeBootDiskConfig, flexStart, type FlexStart } from './host-props';
+
+/** The hardware and capacity of a slice. The shape and `spot` decide which resources exist, so they cannot be tokens. */
+export interface MachineProps {
+  /**
+   * The slice, such as `v6e-16`. See `AcceleratorType`.
+   * @default - what `machineType` and `topology` say
+   */
+  readonly acceleratorType?: string | Accelerator;
+  /**
+   * Chips per side, such as `4x4x8`.
+   * @default - the accelerator type's usual one, or one host of `machineType`
+   */
+  readonly topology?: string;
+  /**
+   * The machine type of each host, such as `ct6e-standard-4t`.
+   * @default - the accelerator type's
+   */
+  readonly machineType?: string;
+  /**
+   * Uses Spot capacity, which Google may take back at any time.
+   * @default - on demand
+   */
+  readonly spot?: boolean;
+  /**
+   * A reservation's name, path or self link. `/reservationBlocks/…` may follow it.
+   * @default - no reservation
+   */
+  readonly reservationName?: string;
+  /**
+   * Uses flex-start capacity.
+   * @default - on demand
+   */
+  readonly flexStart?: FlexStart;
+  /**
+   * The boot disk of each host.
+   * @default - 100 GB of the generation's disk type
+   */
+  readonly bootDiskConfig?: ComputeBootDiskConfig;
+}
+
+export const machineFields: Fields<MachineProps> = {
+  acceleratorType: (value, site) => (isKnown(value) ? accelerator(value, site) : atSynth(word)(value, site)),
+  topology: atSynth(topology),
+  machineType: atSynth(lowerCaseWord),
+  spot: plainFlag,
+  reservationName: resourceLink,
+  flexStart,
+  bootDiskConfig: block<ComputeBootDiskConfig>({
+    ...bootDiskFields,
+    diskType: lowerCaseWord,
+    sourceImage: resourceLink,
+  }),
+};
+
+export interface MachineShape extends Shape {
+  readonly machineType: string;
+  readonly chips: number;
+  readonly hosts: number;
+}
+
+export function resolveMachine(props: MachineProps, route: Route, site: Site): MachineShape | undefined {
+  atMostOne(props, ['spot', 'reservationName', 'flexStart'], site);
+  const isRefused = (): boolean => ['acceleratorType', 'topology', 'machineType'].some((key) => site.at(key).refused);
+  const shape = isRefused() ? undefined : combine(props, site);
+  if (props.flexStart) checkFlexStart(shape, route, props.flexStart.maxRunDuration, site.at('flexStart'));
+  if (!shape) return undefined;
+  const shapeSite = site.at(props.acceleratorType ? 'acceleratorType' : 'machineType');
+  checkOffered(shape, route, shapeSite);
+  checkDiskType(shape, props.bootDiskConfig?.diskType, site.at('bootDiskConfig').at('diskType'));
+  if (isRefused()) return undefined;
+  if (shape.machineType && shape.hosts && (shape.hosts === 1 || shape.topology)) return shape as MachineShape;
+  const remedy = 'Its machine type and topology are not known. Add machineType and topology, or use Accelerator.custom.';
+  return shapeSite.refuse('MISSING_SHAPE', labelOf(shape), remedy);
+}
+
+function combine({ acceleratorType, topology, machineType }: MachineProps, site: Site): Shape | undefined {
+  const named = (acceleratorType as Accelerator | undefined)?._shape;
+  if (!named) {
+    if (machineType) return shapeOfMachine(machineType, topology, site);
+    return site.at('acceleratorType').refuse('MISSING_SHAPE', undefined, "Name the slice, as in 'v6e-16', or set machineType and topology.");
+  }
+  if (topology && named.chips && chipsIn(topology) !== named.chips) {
+    const remedy = `It has ${chipsIn(topology)} chips, but ${labelOf(named)} has ${named.chips}. Change or drop topology.`;
+    return site.at('topology').refuse('SHAPE_MISMATCH', topology, remedy);
+  }
+  if (!named.machineType && machineType && !(named.listed && named.traits?.configType)) {
+    const described = unlistedMachineShape(machineType, topology ?? named.topology, site);
+    return described && { ...described, acceleratorType: named.acceleratorType, traits: named.traits, listed: named.listed };
+  }
+  const generation = named.traits?.configType && generationNamed(named.traits.name);
+  const shape =
+    !topology || topology === named.topology
+      ? named
+      : generation
+        ? shapeInGeneration(generation, topology, site.at('topology'))
+        : { ...named, topology };
+  return shape && machineType ? withMachine(shape, machineType, site) : shape;
+}
+
+export function capacityOf({ spot, reservationName, flexStart }: MachineProps): CapacityType {
+  if (spot) return CapacityType.SPOT;
+  if (flexStart) return CapacityType.FLEX_START;
+  return reservationName === undefined ? CapacityType.ON_DEMAND : CapacityType.RESERVED;
+}
+
+export const RESERVATION_KEY = 'compute.googleapis.com/reservation-name';
+
+/** Compute Engine takes a reservation's bare name, or `projects/P/reservations/N` for a shared one, never a zone. */
+export function reservationValue(reservation: string, project: string | undefined): string {
+  if (!isKnown(reservation)) {
+    return expressionOver(reservation, (operand) => `replace(replace(${operand}, "/^.*/projects//", "projects/"), "/(zones|locations)/[^/]+/reservations/", "reservations")`);
+  }
+  const [, owner, rest] = /^(?:projects\/([^/]+)\/)?(?:(?:zones|locations)\/[^/]+\/)?reservations\/(.+)$/.exec(reservation) ?? [];
+  if (rest === undefined) return reservation;
+  return owner === undefined || owner === project ? rest : `projects/${owner}/reservations/${rest}`;
+}

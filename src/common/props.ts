@@ -1,0 +1,159 @@
+import {
+  type FileProvisioner,
+  type ITerraformDependable,
+  type ITerraformIterator,
+  type IResolvable,
+  type LocalExecProvisioner,
+  type RemoteExecProvisioner,
+  type SSHProvisionerConnection,
+  TerraformCount,
+  type TerraformMetaArguments,
+  type TerraformProvider,
+  type TerraformResourceLifecycle,
+  type WinrmProvisionerConnection,
+} from 'cdktf';
+import type { Construct } from 'constructs';
+import { dependsOn, googleProvider, lifecycle, type LifecycleAdditions, mergeLifecycle } from '../core/meta-arguments';
+import { defaultName, tpuName } from '../core/names';
+import { block, type Fields, instance, integer, listOf, plainFlag } from '../core/readers';
+import type { Site } from '../core/site';
+import { isKnown, known } from '../core/tokens';
+import { project, timeout, zone } from '../core/values';
+
+/** How long Terraform waits, as durations such as `90m` or `2d`. */
+export interface TpuTimeouts {
+  /**
+   * For a create, any wait for capacity included.
+   * @default - 1h on the Cloud TPU API (24h with `waitUntilActive`), otherwise the provider's
+   */
+  readonly create?: string;
+  /**
+   * For a change in place.
+   * @default - 1h through `TpuApiProvider`, otherwise the provider's
+   */
+  readonly update?: string;
+  /**
+   * For a delete.
+   * @default - 1h through `TpuApiProvider`, otherwise the provider's
+   */
+  readonly delete?: string;
+}
+
+/** What every TPU construct takes. */
+export interface TpuProps {
+  /**
+   * The name in Google Cloud. Changing it replaces the TPU.
+   * @default - the construct's id and a hash of its path, so moving the construct changes it
+   */
+  readonly name?: string;
+  /**
+   * The project's id.
+   * @default - the provider's
+   */
+  readonly project?: string;
+  /**
+   * The zone, such as `us-east5-a`.
+   * @default - the provider's
+   */
+  readonly zone?: string;
+  /**
+   * How long Terraform waits.
+   * @default - see each field
+   */
+  readonly timeouts?: TpuTimeouts;
+  /**
+   * Refuses to destroy or replace the TPU. Only `TpuApiProvider` keeps refusing once the construct is removed
+   * from the code, and only it takes a token here.
+   * @default false
+   */
+  readonly deletionProtection?: boolean | IResolvable;
+  /**
+   * The provider that carries it.
+   * @default - the stack's one provider that can
+   */
+  readonly provider?: TerraformProvider;
+  /**
+   * What must exist first.
+   * @default - only what its props refer to, and its `network` and `identity`
+   */
+  readonly dependsOn?: ITerraformDependable[];
+  /**
+   * Terraform's `lifecycle`. The construct may add to it.
+   * @default - Terraform's defaults
+   */
+  readonly lifecycle?: TerraformResourceLifecycle;
+}
+
+/** What every TPU construct that is a single resource takes. */
+export interface SingleTpuProps extends TpuProps {
+  /**
+   * Terraform's `count`. A default name gets the index.
+   * @default - one TPU
+   */
+  readonly count?: number | TerraformCount;
+  /**
+   * Terraform's `for_each`. A default name gets the key.
+   * @default - one TPU
+   */
+  readonly forEach?: ITerraformIterator;
+  /**
+   * Terraform's provisioners.
+   * @default - none
+   */
+  readonly provisioners?: Array<FileProvisioner | LocalExecProvisioner | RemoteExecProvisioner>;
+  /**
+   * How provisioners connect.
+   * @default - none
+   */
+  readonly connection?: SSHProvisionerConnection | WinrmProvisionerConnection;
+}
+
+export const tpuFields: Fields<TpuProps> = {
+  name: tpuName,
+  project,
+  zone,
+  timeouts: block<TpuTimeouts>({ create: timeout, update: timeout, delete: timeout }),
+  deletionProtection: plainFlag,
+  provider: googleProvider,
+  dependsOn,
+  lifecycle,
+};
+
+export const singleTpuFields: Fields<SingleTpuProps> = {
+  ...tpuFields,
+  count: (value, site) => (TerraformCount.isTerraformCount(value) ? value : integer(0)(value, site)),
+  forEach: instance((value) => '_getForEachExpression' in value, 'a TerraformIterator'),
+  provisioners: listOf(instance((value) => 'type' in value, "a provisioner, such as { type: 'local-exec', command: '…' }")),
+  connection: instance((value) => 'host' in value, "a connection, such as { type: 'ssh', host: '…' }"),
+};
+
+export function metaArguments(props: SingleTpuProps, added: LifecycleAdditions): TerraformMetaArguments {
+  const { provider, dependsOn, count, forEach, provisioners, connection } = props;
+  const lifecycle = mergeLifecycle(props.lifecycle, added);
+  return { provider, dependsOn, count, forEach, provisioners, connection, lifecycle };
+}
+
+/** How many TPUs the meta-arguments make, if that is known. */
+export function copiesOf({ count, forEach }: SingleTpuProps): number | undefined {
+  if (forEach) return undefined;
+  return known(TerraformCount.isTerraformCount(count) ? count.toTerraform() : (count ?? 1));
+}
+
+/** The expression that tells the copies of a `count` or `for_each` apart. */
+export function instanceKey({ count, forEach }: Pick<SingleTpuProps, 'count' | 'forEach'>): string | undefined {
+  if (forEach) return '${each.key}';
+  return count === undefined ? undefined : '${count.index}';
+}
+
+export function nameOf(construct: Construct, props: SingleTpuProps, site: Site): string {
+  if (props.forEach && props.count !== undefined) {
+    site.at('count').refuse('CONFLICTING_PROPS', props.count, 'It excludes forEach. Keep one of the two.');
+  }
+  const key = instanceKey(props);
+  if (props.name === undefined) return key ? `${defaultName(construct)}-${key}` : defaultName(construct);
+  if (key && isKnown(props.name) && (copiesOf(props) ?? 2) > 1) {
+    const remedy = `All copies get it, and in one zone only the first can be created. Put ${key} in it, or leave it out.`;
+    site.at('name').warn('NAME_SHARED_BY_COPIES', props.name, remedy);
+  }
+  return props.name;
+}

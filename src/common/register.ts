@@ -1,0 +1,42 @@
+import type { Route } from '../catalog/generation';
+import { labelOf, type Shape } from '../catalog/shapes';
+import { beforeSynth, dependOn } from '../core/dependencies';
+import { CapacityType, recordTpu, type SliceGroup, type TpuEntry } from '../core/inventory';
+import { StackChecks } from '../core/stack-checks';
+import { checkZone } from '../hardware/hardware-checks';
+import { uniqueAddresses, uniqueNames } from './uniqueness';
+
+export interface ShapedGroup extends Omit<SliceGroup, 'shape'> {
+  readonly shape?: Shape;
+}
+
+/** Enters a finished TPU construct into the checks and reports that span constructs. */
+export function registerTpu(route: Route, entry: Omit<TpuEntry, 'groups'>, groups: readonly ShapedGroup[]): void {
+  const { construct, resources, placement } = entry;
+  recordTpu({ ...entry, groups: groups.map(summarize) });
+
+  const checks = StackChecks.of(resources[0]);
+  checks.add(uniqueNames);
+  checks.add(uniqueAddresses);
+  checks.add((review) => {
+    for (const { shape, capacity } of groups) {
+      const flexStartOn = capacity === CapacityType.FLEX_START ? route : undefined;
+      if (shape) checkZone(shape, placement.zone, flexStartOn, () => review.site(construct).at('zone'));
+    }
+  });
+
+  const surroundings = groups.flatMap(({ network, identity }) => [network ?? [], identity ?? []].flat());
+  if (surroundings.length === 0) return;
+  // Grants may be made after the TPU.
+  beforeSynth(construct, () => {
+    const prerequisites = surroundings.flatMap((each) => each.prerequisites);
+    resources.forEach((resource) => dependOn(resource, prerequisites));
+  });
+}
+
+function summarize({ shape, ...group }: ShapedGroup): SliceGroup {
+  return {
+    ...group,
+    shape: shape && { label: labelOf(shape), generation: shape.traits?.name, chips: shape.chips, hosts: shape.hosts },
+  };
+}

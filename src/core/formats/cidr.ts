@@ -1,0 +1,25 @@
+import { IPv4 } from 'ipaddr.js';
+
+/** An IPv4 block as a range of integers. */
+export interface Block {
+  readonly first: number;
+  readonly size: number;
+  readonly prefix: number;
+}
+
+/** The block that holds the given address, which may lie inside it. */
+export function parseBlock(cidr: string): Block | undefined {
+  if (!IPv4.isValidCIDRFourPartDecimal(cidr)) return undefined;
+  const [address, prefix] = IPv4.parseCIDR(cidr);
+  const size = 2 ** (32 - prefix);
+  const value = address.octets.reduce((sum, octet) => sum * 256 + octet);
+  return { first: value - (value % size), size, prefix };
+}
+
+export function formatBlock({ first, prefix }: Pick<Block, 'first' | 'prefix'>): string {
+  return `${new IPv4([24, 16, 8, 0].map((shift) => (first >>> shift) & 255))}/${prefix}`;
+}
+
+export function blocksOverlap(a: Block, b: Block): boolean {
+  return a.first < b.first + b.size && b.first < a.first + a.size;
+}

@@ -1,0 +1,27 @@
+const SECONDS_PER_UNIT: [RegExp, number][] = [
+  [/^(w|weeks?)$/, 604_800],
+  [/^(d|days?)$/, 86_400],
+  [/^(h|hrs?|hours?)$/, 3_600],
+  [/^(m|mins?|minutes?)$/, 60],
+  [/^(s|secs?|seconds?)$/, 1],
+  [/^ms$/, 0.001],
+];
+const TERM = /(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)\s*/gy;
+// In ISO 8601 an M before the T counts months, which have no fixed length.
+const ISO_8601 = /^p([\d.]+w)?([\d.]+d)?(?:t((?:[\d.]+[hms])+))?$/;
+const LONGEST_PROTOBUF_DURATION = 315_576_000_000;
+
+/** The seconds in a duration as gcloud or Terraform takes it, or undefined if it is not one. */
+export function durationSeconds(text: string): number | undefined {
+  const terms = text.trim().toLowerCase().replace(ISO_8601, '$1$2$3');
+  let seconds = 0;
+  let consumed = 0;
+  for (const [term, amount, unit] of terms.matchAll(TERM)) {
+    const scale = SECONDS_PER_UNIT.find(([spelling]) => spelling.test(unit))?.[1];
+    if (scale === undefined) return undefined;
+    seconds += Number(amount) * scale;
+    consumed += term.length;
+  }
+  const isWhole = consumed > 0 && consumed === terms.length;
+  return isWhole && seconds <= LONGEST_PROTOBUF_DURATION ? Number(seconds.toFixed(6)) : undefined;
+}

@@ -1,0 +1,44 @@
+/** Google's resource names. A short name is left alone when the part that would complete it is unknown. */
+
+export const OWNER_LABEL = 'cdktf-tpu-owner';
+
+export function withoutApiHost(link: string): string {
+  return link.replace(/^(https:)?\/\/[^/]+\/(?:[^/]+\/)*?(?=projects\/)/, '');
+}
+
+export function lastSegment(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function regionOfZone(zone: string): string {
+  return zone.replace(/-[^-]*$/, '');
+}
+
+function fullPath(link: string, project: string | undefined, collection: string | undefined): string {
+  const path = withoutApiHost(link);
+  if (project === undefined || path.startsWith('projects/')) return path;
+  if (path.includes('/')) return `projects/${project}/${path}`;
+  return collection === undefined ? path : `projects/${project}/${collection}/${path}`;
+}
+
+export function networkPath(network: string, project?: string): string {
+  return fullPath(network, project, 'global/networks');
+}
+
+/** A short subnetwork name belongs to its network's project, which on a Shared VPC is the host. */
+export function subnetworkPath(subnetwork: string, network?: string, project?: string, region?: string): string {
+  const networkProject = /(?:^|\/)projects\/([^/]+)/.exec(network ?? '')?.[1];
+  return fullPath(subnetwork, networkProject ?? project, region && `regions/${region}/subnetworks`);
+}
+
+export function diskPath(disk: string, project?: string, zone?: string): string {
+  return fullPath(disk, project, zone && `zones/${zone}/disks`);
+}
+
+/** The Cloud TPU API says `locations` where Compute Engine, which holds the reservation, says `zones`. */
+export function reservationPath(reservation: string, project: string, zone: string): string {
+  const path = withoutApiHost(reservation).replace('/zones/', '/locations/');
+  return /^(projects|folders|organizations)\//.test(path)
+    ? path
+    : `projects/${project}/locations/${zone}/reservations/${path}`;
+}

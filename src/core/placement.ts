@@ -1,0 +1,26 @@
+import { regionOfZone } from './formats/resource-paths';
+import type { LocatedProvider } from './providers';
+import { expressionOver, isKnown } from './tokens';
+
+/** A project and zone: the construct's own, or else its provider's, which may be declared later. */
+export class Placement {
+  constructor(
+    private readonly own: { readonly project?: string; readonly zone?: string },
+    private readonly provider: () => LocatedProvider | undefined,
+  ) {}
+
+  public get project(): string | undefined {
+    return this.own.project ?? this.provider()?.project;
+  }
+
+  public get zone(): string | undefined {
+    return this.own.zone ?? this.provider()?.zone;
+  }
+
+  public get region(): string | undefined {
+    const zone = this.zone;
+    if (zone === undefined) return this.provider()?.region;
+    if (isKnown(zone)) return regionOfZone(zone);
+    return expressionOver(zone, (operand) => `replace(${operand}, "/-[^-]*$/", "")`);
+  }
+}

@@ -1,0 +1,120 @@
+import { AnnotationMetadataEntryType, TerraformElement, TerraformStack } from 'cdktf';
+import type { Construct, IConstruct } from 'constructs';
+import { treatmentOf } from './checks';
+import { type TpuEntry, tpusBelow } from './inventory';
+import { type TpuProblem, TpuValidationError } from './problem';
+import { forgetProviders } from './providers';
+import { Site } from './site';
+
+/** What a rule that spans constructs is given at synth. */
+export interface Review {
+  readonly stack: TerraformStack;
+  /** Every TPU in the app. */
+  readonly tpus: readonly TpuEntry[];
+  /** The TPUs of the stack under review. */
+  readonly ownTpus: readonly TpuEntry[];
+  /** Where to report on a construct. Another stack's problems are left to that stack's review. */
+  site(construct: IConstruct): Site;
+}
+export type Rule = (review: Review) => void;
+
+export const STACK_CHECKS_ID = 'TpuChecks';
+const PRINTED_PER_CODE = 10;
+
+/** One per stack: runs the deferred rules at synth, and issues the warnings. It synthesizes nothing. */
+export class StackChecks extends TerraformElement {
+  public static of(scope: Construct): StackChecks {
+    const stack = TerraformStack.of(scope);
+    return (stack.node.tryFindChild(STACK_CHECKS_ID) as StackChecks | undefined) ?? new StackChecks(stack);
+  }
+
+  /** The warnings of the latest synth. */
+  public warnings: TpuProblem[] = [];
+  private readonly rules = new Set<Rule>();
+  private readonly earlyWarnings = new Map<IConstruct, TpuProblem[]>();
+  private readonly printed = new Set<string>();
+
+  private constructor(stack: TerraformStack) {
+    super(stack, STACK_CHECKS_ID);
+    this.node.addValidation({ validate: () => this.review() });
+  }
+
+  /** A rule runs once, however often it is added. */
+  public add(rule: Rule): void {
+    this.rules.add(rule);
+  }
+
+  /** Keeps a constructor's warnings until synth, when acknowledgements are all in. */
+  public hold(construct: IConstruct, warnings: TpuProblem[]): void {
+    this.earlyWarnings.set(construct, warnings);
+  }
+
+  /** The library's constructs in this stack. */
+  public get members(): IConstruct[] {
+    return [...this.earlyWarnings.keys()];
+  }
+
+  public override toHclTerraform(): never {
+    const message =
+      "cdktf's HCL writer changes quotes, backslashes and line ends in text, and mangles nested blocks, so Google would not receive what you wrote. Synthesize JSON: drop --hcl and hclOutput.";
+    throw new TpuValidationError([{ code: 'HCL_UNSUPPORTED', path: this.cdktfStack.node.path, prop: '', message }]);
+  }
+
+  private review(): string[] {
+    const stack = this.cdktfStack;
+    const sites = this.runRules(stack);
+    const errors = [...sites.values()].flatMap((site) => site.errors);
+    const found = [...this.earlyWarnings, ...[...sites].map(([at, site]) => [at, site.warnings] as const)];
+    const issued: [IConstruct, TpuProblem][] = [];
+    for (const [construct, warnings] of found) {
+      for (const warning of warnings) {
+        const treatment = treatmentOf(construct, warning.code);
+        if (treatment === 'warn') issued.push([construct, warning]);
+        if (treatment === 'refuse') errors.push(warning);
+      }
+    }
+    if (errors.length > 0) throw new TpuValidationError(errors);
+    this.warnings = issued.map(([, warning]) => warning);
+    this.annotate(issued);
+    return [];
+  }
+
+  private runRules(stack: TerraformStack): Map<IConstruct, Site> {
+    forgetProviders(stack.node.root);
+    forgetProviders(stack);
+    const tpus = tpusBelow(stack.node.root);
+    const sites = new Map<IConstruct, Site>();
+    const isOwn = (construct: IConstruct): boolean => TerraformStack.of(construct) === stack;
+    const review: Review = {
+      stack,
+      tpus,
+      ownTpus: tpus.filter(({ construct }) => isOwn(construct)),
+      site: (construct) => {
+        const site = sites.get(construct) ?? Site.root(construct.node.path);
+        if (isOwn(construct)) sites.set(construct, site);
+        return site;
+      },
+    };
+    this.rules.forEach((rule) => rule(review));
+    return sites;
+  }
+
+  // A thousand like warnings would bury the rest, and cdktf gathers annotations in quadratic time.
+  private annotate(issued: [IConstruct, TpuProblem][]): void {
+    const counts = new Map<string, number>();
+    for (const [construct, { code, message }] of issued) {
+      counts.set(code, (counts.get(code) ?? 0) + 1);
+      if (counts.get(code)! <= PRINTED_PER_CODE) this.print(construct, `[${code}] ${message}`);
+    }
+    for (const [code, count] of counts) {
+      if (count <= PRINTED_PER_CODE) continue;
+      this.print(this.cdktfStack, `[${code}] And ${count - PRINTED_PER_CODE} more. TpuTesting.synth lists them.`);
+    }
+  }
+
+  private print(construct: IConstruct, line: string): void {
+    const key = `${construct.node.path} ${line}`;
+    if (!this.printed.has(key)) construct.node.addMetadata(AnnotationMetadataEntryType.WARN, line);
+    this.printed.add(key);
+  }
+}

@@ -1,0 +1,74 @@
+import { Lazy, TerraformResource, type TerraformStack, Token, Tokenization } from 'cdktf';
+
+const NUMBER_TOKEN = /-\d\.\d+e\+\d{3}/g;
+const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\})/;
+
+/** Whether a value is present and final at synth: no token of any kind, and no hand-written `${var.x}`. */
+export function isKnown<T>(value: T): value is NonNullable<T> {
+  if (typeof value === 'string') return !withStringTokens(value).includes('${');
+  return value !== undefined && value !== null && !Token.isUnresolved(value);
+}
+
+/** The value if it is known. */
+export function known<T>(value: T): NonNullable<T> | undefined {
+  return isKnown(value) ? value : undefined;
+}
+
+/** Re-encodes number tokens, which cdktf misreads when a dash or digit stands beside them. */
+export function withStringTokens(text: string): string {
+  if (!text.includes('e+')) return text;
+  return text.replace(NUMBER_TOKEN, (number) =>
+    Token.isUnresolved(Number(number)) ? Token.asString(Number(number)) : number,
+  );
+}
+
+/** Splits text into literal parts, at the even indexes, and tokens, at the odd ones. */
+export function splitAtTokens(text: string): string[] {
+  return withStringTokens(text).split(STRING_TOKEN);
+}
+
+/**
+ * A token for a Terraform expression over a string that may mix text, tokens and hand-written references.
+ * `Fn` would escape the hand-written ones and leave the result of a `Lazy` unquoted.
+ */
+export function expressionOver(value: string, build: (operand: string) => string): string {
+  return Lazy.stringValue({
+    produce: (context) => {
+      const insideExpression = context.suppressBraces;
+      context.suppressBraces = false;
+      const expression = build(`"${context.resolve(value)}"`);
+      context.suppressBraces = insideExpression;
+      return insideExpression ? expression : `\${${expression}}`;
+    },
+  });
+}
+
+interface Reference {
+  readonly identifier?: string;
+  readonly originStack?: TerraformStack;
+}
+
+// cdktf has no public way to ask what a token refers to without resolving it in some stack.
+function referenceIn(token: string): Reference {
+  const [before, only, after, ...more] = splitAtTokens(token);
+  return before === '' && after === '' && more.length === 0 ? (Tokenization.reverse(only)[0] as Reference) : {};
+}
+
+/** The resource whose attribute the value is, if it is exactly that. */
+export function referencedResource(value: string, type: string): TerraformResource | undefined {
+  const { identifier, originStack } = referenceIn(value);
+  const [referencedType, name] = identifier?.split('.') ?? [];
+  if (referencedType !== type || !originStack) return undefined;
+  const address = `${type}.${name}`;
+  if (!addresses.get(originStack)?.has(address)) {
+    const resources = originStack.node.findAll().filter(TerraformResource.isTerraformResource);
+    const ofType = resources.filter((resource) => resource.terraformResourceType === type);
+    addresses.set(originStack, new Map(ofType.map((resource) => [addressOf(resource), resource])));
+  }
+  return addresses.get(originStack)?.get(address);
+}
+const addresses = new WeakMap<TerraformStack, Map<string, TerraformResource>>();
+
+export function addressOf(resource: TerraformResource): string {
+  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+}
