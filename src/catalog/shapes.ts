@@ -52,7 +52,8 @@ export function shapeOfTopology(generation: Generation, topology: string): Shape
   const hosts = hostsOf(generation, chips);
   return {
     traits: generation,
-    acceleratorType: defaultTopology(generation, chips) === topology ? typeOfSize(generation, chips) : undefined,
+    acceleratorType:
+      defaultTopology(generation, chips) === topology ? typeOfSize(generation, chips) : undefined,
     topology,
     chips,
     hosts,

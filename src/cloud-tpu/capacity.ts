@@ -18,7 +18,8 @@ export function capacityOf(tier: Tier, scheduling: SchedulingConfig = {}): Capac
   const spot = [tier.spot, scheduling.spot, scheduling.preemptible];
   if (tier.flexStart) return CapacityType.FLEX_START;
   if (spot.includes(true) || models.includes('SPOT')) return CapacityType.SPOT;
-  if ([...spot, ...models, scheduling.reserved].some((each) => each !== undefined && !isKnown(each))) return undefined;
+  if ([...spot, ...models, scheduling.reserved].some((each) => each !== undefined && !isKnown(each)))
+    return undefined;
   return usesReservation(tier, scheduling) ? CapacityType.RESERVED : CapacityType.ON_DEMAND;
 }
 
@@ -28,13 +29,17 @@ function usesReservation(tier: Tier, scheduling: SchedulingConfig): boolean {
 
 export function checkCapacity(tier: Tier, scheduling: SchedulingConfig = {}, site: Site): void {
   if (capacityOf(tier, scheduling) !== CapacityType.SPOT || !usesReservation(tier, scheduling)) return;
-  const remedy = 'Spot and preemptible TPUs do not draw on a reservation, and Google may refuse the pair. Keep one of the two.';
-  if (tier.reservationName === undefined) site.at('schedulingConfig').warn('CAPACITY_CONFLICT', scheduling, remedy);
+  const remedy =
+    'Spot and preemptible TPUs do not draw on a reservation, and Google may refuse the pair. Keep one of the two.';
+  if (tier.reservationName === undefined)
+    site.at('schedulingConfig').warn('CAPACITY_CONFLICT', scheduling, remedy);
   else site.warn('CAPACITY_CONFLICT', { reservationName: tier.reservationName }, remedy);
 }
 
 export function checkProvisioningModel({ provisioningModel, reservationName }: Tier, site: Site): void {
   if (provisioningModel !== 'RESERVATION_BOUND' || site.at('reservationName').refused) return;
   if (reservationName !== undefined && !/(^|\/)-$/.test(reservationName)) return;
-  site.at('reservationName').refuse('MISSING_PROP', reservationName, 'RESERVATION_BOUND needs the name of its reservation. Set it.');
+  site
+    .at('reservationName')
+    .refuse('MISSING_PROP', reservationName, 'RESERVATION_BOUND needs the name of its reservation. Set it.');
 }

@@ -29,7 +29,11 @@ export function resolveCarrier(scope: Construct, props: TpuProps, site: Site): C
       if (candidates(scope).length > 1 && !site.refused) onlyCarrier(scope, review.site(scope));
     });
   }
-  return { provider: chosen, isBeta: chosen?.terraformResourceType === 'google-beta', placement: new Placement(props, () => chosen) };
+  return {
+    provider: chosen,
+    isBeta: chosen?.terraformResourceType === 'google-beta',
+    placement: new Placement(props, () => chosen),
+  };
 }
 
 function candidates(scope: Construct): TerraformProvider[] {
@@ -45,7 +49,8 @@ function onlyCarrier(scope: Construct, site: Site): TerraformProvider | undefine
   const found = candidates(scope);
   if (found.length === 1) return found[0];
   if (found.length === 0) {
-    const remedy = "The stack has no provider for the Cloud TPU API. Add this line above it: new TpuApiProvider(this, 'tpu');";
+    const remedy =
+      "The stack has no provider for the Cloud TPU API. Add this line above it: new TpuApiProvider(this, 'tpu');";
     return site.at('provider').refuse('MISSING_PROVIDER', undefined, remedy);
   }
   const paths = found.map((each) => each.node.path).join(' or ');

@@ -43,7 +43,10 @@ function reportOverlaps(ranges: Range[], review: Review): void {
       outer = range;
       continue;
     }
-    for (const [node, other] of [[range, outer], [outer, range]]) {
+    for (const [node, other] of [
+      [range, outer],
+      [outer, range],
+    ]) {
       if (!node.isNode) continue;
       const remedy = `It overlaps ${formatBlock(other)} of ${other.holder.node.path}, in the same network. Set cidrBlock to a free /29.`;
       review.site(node.holder).at('cidrBlock').refuse('CIDR_OVERLAP', formatBlock(node), remedy);
@@ -52,7 +55,10 @@ function reportOverlaps(ranges: Range[], review: Review): void {
 }
 
 function isSubnetwork(construct: IConstruct): construct is ComputeSubnetwork {
-  return TerraformResource.isTerraformResource(construct) && construct.terraformResourceType === 'google_compute_subnetwork';
+  return (
+    TerraformResource.isTerraformResource(construct) &&
+    construct.terraformResourceType === 'google_compute_subnetwork'
+  );
 }
 
 function projectOf(resource: ComputeNetwork | ComputeSubnetwork): string | undefined {

@@ -10,10 +10,15 @@ import { known } from '../core/tokens';
 export const BETA_CREATE_TIMEOUT = '1h';
 
 /** Refuses each of the named props that is set. `false` asks for nothing. */
-export function refuseOnBeta<T extends object>(props: T | undefined, lost: readonly (keyof T & string)[], site: Site): void {
+export function refuseOnBeta<T extends object>(
+  props: T | undefined,
+  lost: readonly (keyof T & string)[],
+  site: Site,
+): void {
   for (const key of lost) {
     if (props?.[key] === undefined || props[key] === false) continue;
-    const remedy = 'google-beta has no field for it, so it would be lost. Remove it, or use TpuApiProvider, which carries it.';
+    const remedy =
+      'google-beta has no field for it, so it would be lost. Remove it, or use TpuApiProvider, which carries it.';
     site.at(key).refuse('PROVIDER_CANNOT_CARRY', props[key], remedy);
   }
 }
@@ -22,12 +27,20 @@ export function checkBetaProtection({ deletionProtection }: TpuProps, site: Site
   if (deletionProtection !== undefined) plainFlag(deletionProtection, site.at('deletionProtection'));
 }
 
-export function deleteCommand(group: 'tpu-vm' | 'queued-resources', name: string, placement: Placement): string {
+export function deleteCommand(
+  group: 'tpu-vm' | 'queued-resources',
+  name: string,
+  placement: Placement,
+): string {
   const at = { project: known(placement.project), zone: known(placement.zone) };
   return `gcloud compute tpus ${group} delete ${argument(known(name) ?? 'NAME')}${locationFlags(at)}`;
 }
 
 export function warnOfMissedPreemption(command: string, site: Site): void {
   const cause = 'google-beta plans no change when a TPU has been preempted or has failed.';
-  site.warn('BETA_MISSES_PREEMPTION', undefined, `${cause} Run \`${command}\` and deploy again, or use TpuApiProvider.`);
+  site.warn(
+    'BETA_MISSES_PREEMPTION',
+    undefined,
+    `${cause} Run \`${command}\` and deploy again, or use TpuApiProvider.`,
+  );
 }

@@ -142,7 +142,8 @@ const MAX_SLICES = 256;
 
 const nodeCount = refine(integer(-Infinity), (count, site) => {
   if (count >= 2 && count <= MAX_SLICES) return count;
-  const remedy = count < 2 ? 'For one slice, use nodeId in place of multisliceParams.' : 'Use fewer, larger slices.';
+  const remedy =
+    count < 2 ? 'For one slice, use nodeId in place of multisliceParams.' : 'Use fewer, larger slices.';
   return site.refuse('INVALID_SLICE_COUNT', count, `A multislice has 2 to ${MAX_SLICES} slices. ${remedy}`);
 });
 
@@ -150,7 +151,10 @@ const nodeSpec = block<NodeSpec>(
   {
     node: block(nodeFields, { elsewhere: NOT_IN_A_NODE }),
     nodeId: tpuName,
-    multisliceParams: block<MultisliceParams>({ nodeCount, nodeIdPrefix: tpuName }, { required: { nodeCount: '2' } }),
+    multisliceParams: block<MultisliceParams>(
+      { nodeCount, nodeIdPrefix: tpuName },
+      { required: { nodeCount: '2' } },
+    ),
     parent: refine(resourceLink, (value, site) =>
       /^projects\/[^/]+\/locations\/[^/]+$/.test(value)
         ? value
@@ -178,7 +182,8 @@ export const queuedResourceProps = block<QueuedResourceProps>(
   {
     nodeSpecs: refine(
       listOf(refine(nodeSpec, (spec, site) => atMostOne(spec, ['nodeId', 'multisliceParams'], site))),
-      (specs, site) => (specs.length > 0 ? specs : site.refuse('INVALID_VALUE', specs, 'Ask for at least one node.')),
+      (specs, site) =>
+        specs.length > 0 ? specs : site.refuse('INVALID_VALUE', specs, 'Ask for at least one node.'),
     ),
     spot: flag,
     guaranteed: block<Guaranteed>(
@@ -201,6 +206,8 @@ export const queuedResourceProps = block<QueuedResourceProps>(
   },
   {
     required: { nodeSpecs: "[{ node: { acceleratorType: 'v6e-16' } }]" },
-    elsewhere: Object.fromEntries(Object.keys(nodeFields).map((key) => [key, "It belongs in a node spec's node."])),
+    elsewhere: Object.fromEntries(
+      Object.keys(nodeFields).map((key) => [key, "It belongs in a node spec's node."]),
+    ),
   },
 );

@@ -82,17 +82,32 @@ export class QueuedResource extends SingleTpuConstruct {
   }
 }
 
-function createRequest(scope: Construct, { props, specs, name, provider }: ResolvedRequest): TerraformResource {
-  const { guaranteed, reservationName, provisioningModel, queueingPolicy, waitUntilActive, replaceWhenEnded } = props;
-  return new TpuApiResource(scope, 'tpuapi_queued_resource', { ...props, name, provider }, {
-    nodeSpecs: specs.map(({ spec, node }) => ({ ...spec, node })),
-    spot: props.spot || undefined,
+function createRequest(
+  scope: Construct,
+  { props, specs, name, provider }: ResolvedRequest,
+): TerraformResource {
+  const {
     guaranteed,
     reservationName,
     provisioningModel,
     queueingPolicy,
-    flexStart: props.flexStart && { maxRunDuration: DEFAULT_FLEX_START_DURATION, ...props.flexStart },
     waitUntilActive,
     replaceWhenEnded,
-  });
+  } = props;
+  return new TpuApiResource(
+    scope,
+    'tpuapi_queued_resource',
+    { ...props, name, provider },
+    {
+      nodeSpecs: specs.map(({ spec, node }) => ({ ...spec, node })),
+      spot: props.spot || undefined,
+      guaranteed,
+      reservationName,
+      provisioningModel,
+      queueingPolicy,
+      flexStart: props.flexStart && { maxRunDuration: DEFAULT_FLEX_START_DURATION, ...props.flexStart },
+      waitUntilActive,
+      replaceWhenEnded,
+    },
+  );
 }

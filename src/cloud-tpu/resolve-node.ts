@@ -13,7 +13,10 @@ import { checkCapacity, checkProvisioningModel, type Tier } from './capacity';
 import type { NodeConfig } from './node-config';
 
 /** A node as the API has it, with the conveniences folded in and its text escaped for Terraform. */
-export interface ApiNode extends Omit<NodeConfig, 'acceleratorType' | 'startupScript' | 'network' | 'identity'> {
+export interface ApiNode extends Omit<
+  NodeConfig,
+  'acceleratorType' | 'startupScript' | 'network' | 'identity'
+> {
   readonly acceleratorType?: string;
   readonly runtimeVersion: string;
 }
@@ -30,7 +33,12 @@ export interface NodeContext extends Omit<DiskUsers, 'shape'> {
   readonly fullPaths: boolean;
 }
 
-export function resolveNode(scope: Construct, config: NodeConfig, context: NodeContext, site: Site): ResolvedNode {
+export function resolveNode(
+  scope: Construct,
+  config: NodeConfig,
+  context: NodeContext,
+  site: Site,
+): ResolvedNode {
   const shape = resolveShape(config, site);
   checkCapacity(context.tier, config.schedulingConfig, site);
   checkProvisioningModel(config.schedulingConfig ?? {}, site.at('schedulingConfig'));
@@ -38,14 +46,16 @@ export function resolveNode(scope: Construct, config: NodeConfig, context: NodeC
     context.fullPaths ? withFullPaths(each, context.placement) : each,
   );
   const isList = config.networkConfigs !== undefined || interfaces.length > 1;
-  const byTopology = shape?.traits?.configType && shape.topology && { type: shape.traits.configType, topology: shape.topology };
+  const byTopology = shape?.traits?.configType &&
+    shape.topology && { type: shape.traits.configType, topology: shape.topology };
   const acceleratorType = config.acceleratorConfig ? undefined : shape?.acceleratorType;
   return {
     accelerator: Accelerator._ofShape(shape ?? { listed: false }),
     isPrivate: isPrivate(interfaces),
     node: {
       acceleratorType,
-      acceleratorConfig: config.acceleratorConfig ?? (acceleratorType || !byTopology ? undefined : byTopology),
+      acceleratorConfig:
+        config.acceleratorConfig ?? (acceleratorType || !byTopology ? undefined : byTopology),
       runtimeVersion: resolveRuntime(config, shape, site.at('runtimeVersion'))!,
       description: config.description,
       networkConfig: isList ? undefined : interfaces[0],
@@ -66,29 +76,51 @@ export function resolveNode(scope: Construct, config: NodeConfig, context: NodeC
 
 function resolveShape(config: NodeConfig, site: Site): Shape | undefined {
   const named = config.acceleratorType as Accelerator | undefined;
-  atMostOne({ acceleratorType: named?.toString(), acceleratorConfig: config.acceleratorConfig }, ['acceleratorType', 'acceleratorConfig'], site);
+  atMostOne(
+    { acceleratorType: named?.toString(), acceleratorConfig: config.acceleratorConfig },
+    ['acceleratorType', 'acceleratorConfig'],
+    site,
+  );
   if (site.at('acceleratorType').refused || site.at('acceleratorConfig').refused) return undefined;
   const shapeSite = site.at(config.acceleratorConfig ? 'acceleratorConfig' : 'acceleratorType');
   if (!named && !config.acceleratorConfig) {
-    return shapeSite.refuse('MISSING_SHAPE', undefined, "Name the slice, as in 'v6e-16', or set acceleratorConfig.");
+    return shapeSite.refuse(
+      'MISSING_SHAPE',
+      undefined,
+      "Name the slice, as in 'v6e-16', or set acceleratorConfig.",
+    );
   }
   const shape = named?._shape ?? shapeOfConfig(config.acceleratorConfig!, shapeSite);
   if (shape && named && shape.acceleratorType === undefined && !shape.traits) {
-    return shapeSite.refuse('MISSING_SHAPE', labelOf(shape), "The Cloud TPU API needs an accelerator type. Pass one, or Accelerator.custom.");
+    return shapeSite.refuse(
+      'MISSING_SHAPE',
+      labelOf(shape),
+      'The Cloud TPU API needs an accelerator type. Pass one, or Accelerator.custom.',
+    );
   }
   if (shape) checkOffered(shape, 'cloud-tpu', shapeSite);
   return shape;
 }
 
-function shapeOfConfig({ type, topology }: { type: string; topology: string }, site: Site): Shape | undefined {
+function shapeOfConfig(
+  { type, topology }: { type: string; topology: string },
+  site: Site,
+): Shape | undefined {
   const generation = isKnown(type) ? generationNamed(type) : undefined;
   if (generation && isKnown(topology)) return shapeInGeneration(generation, topology, site.at('topology'));
-  return generation ? { traits: generation, topology, listed: false } : { acceleratorType: `${type} ${topology}`, listed: false };
+  return generation
+    ? { traits: generation, topology, listed: false }
+    : { acceleratorType: `${type} ${topology}`, listed: false };
 }
 
-function resolveRuntime({ runtimeVersion }: NodeConfig, shape: Shape | undefined, site: Site): string | undefined {
+function resolveRuntime(
+  { runtimeVersion }: NodeConfig,
+  shape: Shape | undefined,
+  site: Site,
+): string | undefined {
   if (!shape || site.refused) return runtimeVersion;
   if (runtimeVersion !== undefined) checkRuntime(shape, runtimeVersion, site);
-  const remedy = 'Google requires it, and the default is known only for a generation in the catalogue. Set it; `gcloud compute tpus tpu-vm versions list` shows the choices.';
+  const remedy =
+    'Google requires it, and the default is known only for a generation in the catalogue. Set it; `gcloud compute tpus tpu-vm versions list` shows the choices.';
   return runtimeVersion ?? shape.traits?.runtime ?? site.refuse('MISSING_PROP', undefined, remedy);
 }

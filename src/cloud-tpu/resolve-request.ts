@@ -39,10 +39,26 @@ export function resolveRequest(scope: Construct, props: QueuedResourceProps, sit
     const at = site.at('nodeSpecs').at(index);
     const { multisliceParams: multislice } = spec;
     const slices = multislice ? known(multislice.nodeCount) : 1;
-    const context = { ...carrier, tier: props, slices: slices ?? 2, copies: copiesOf(props), fullPaths: carrier.isBeta };
+    const context = {
+      ...carrier,
+      tier: props,
+      slices: slices ?? 2,
+      copies: copiesOf(props),
+      fullPaths: carrier.isBeta,
+    };
     // An absent node has been refused already; any stand-in keeps the other rules quiet.
-    const resolved = resolveNode(scope, spec.node ?? {}, context, spec.node ? at.at('node') : at.discarding());
-    if (multislice) checkMultislice(resolved.accelerator._shape, multislice.nodeCount, at.at('multisliceParams').at('nodeCount'));
+    const resolved = resolveNode(
+      scope,
+      spec.node ?? {},
+      context,
+      spec.node ? at.at('node') : at.discarding(),
+    );
+    if (multislice)
+      checkMultislice(
+        resolved.accelerator._shape,
+        multislice.nodeCount,
+        at.at('multisliceParams').at('nodeCount'),
+      );
     if (!carrier.isBeta) checkRoomForOwnerLabel(spec.node?.labels, at.at('node').at('labels'));
     checkParent(spec.parent, carrier, at.at('parent'));
     const nodeId = multislice ? undefined : (spec.nodeId ?? name);
@@ -58,7 +74,12 @@ export function resolveRequest(scope: Construct, props: QueuedResourceProps, sit
 
   if (props.flexStart) {
     const unoffered = specs.find(({ accelerator }) => !accelerator._shape.traits?.flexStart?.['cloud-tpu']);
-    checkFlexStart(unoffered?.accelerator._shape, 'cloud-tpu', props.flexStart.maxRunDuration, site.at('flexStart'));
+    checkFlexStart(
+      unoffered?.accelerator._shape,
+      'cloud-tpu',
+      props.flexStart.maxRunDuration,
+      site.at('flexStart'),
+    );
   }
   checkDistinctIds(specs, site);
   checkOneType(specs, site);
@@ -67,7 +88,11 @@ export function resolveRequest(scope: Construct, props: QueuedResourceProps, sit
 
 function checkParent(parent: string | undefined, { placement }: Carrier, site: Site): void {
   if (!isKnown(parent) || !isKnown(placement.zone) || parent.endsWith(`/${placement.zone}`)) return;
-  site.refuse('CONFLICTING_PROPS', parent, `The request is in ${placement.zone}. Leave parent out, or change zone.`);
+  site.refuse(
+    'CONFLICTING_PROPS',
+    parent,
+    `The request is in ${placement.zone}. Leave parent out, or change zone.`,
+  );
 }
 
 function checkDistinctIds(specs: ResolvedSpec[], site: Site): void {
@@ -75,7 +100,13 @@ function checkDistinctIds(specs: ResolvedSpec[], site: Site): void {
   for (const { nodeIds, idProp } of specs) {
     const taken = nodeIds.find((id) => holders.has(id));
     if (taken !== undefined && !site.at(idProp).refused) {
-      site.at(idProp).refuse('DUPLICATE_NAME', taken, `${holders.get(taken)} gives that node id too. Give each its own id or prefix.`);
+      site
+        .at(idProp)
+        .refuse(
+          'DUPLICATE_NAME',
+          taken,
+          `${holders.get(taken)} gives that node id too. Give each its own id or prefix.`,
+        );
     }
     nodeIds.forEach((id) => holders.set(id, idProp));
   }

@@ -81,7 +81,9 @@ const providerProps = block<TpuApiProviderProps>({
   endpoint: origin,
   maxRetries: integer(0),
   alias: refine(atSynth(word), (value, site) =>
-    /^[A-Za-z_][\w-]*$/.test(value) ? value : site.refuse('INVALID_NAME', value, 'Start with a letter, then use letters, digits, _ and -.'),
+    /^[A-Za-z_][\w-]*$/.test(value)
+      ? value
+      : site.refuse('INVALID_NAME', value, 'Start with a letter, then use letters, digits, _ and -.'),
   ),
 });
 
@@ -103,7 +105,9 @@ export class TpuApiProvider extends TerraformProvider {
     });
     this.props = readProps(this, props, providerProps, (read, site) => {
       if (read.credentials && read.accessToken) {
-        site.at('accessToken').refuse('CONFLICTING_PROPS', '(hidden)', 'It excludes credentials. Keep one of the two.');
+        site
+          .at('accessToken')
+          .refuse('CONFLICTING_PROPS', '(hidden)', 'It excludes credentials. Keep one of the two.');
       }
       return read;
     });
@@ -111,7 +115,10 @@ export class TpuApiProvider extends TerraformProvider {
     StackChecks.of(this).add((review) => this.checkInheritance(review));
     addCustomSynthesis(this, {
       onSynthesize: (session) => {
-        const workingDirectory = join(session.outdir, session.manifest.forStack(this.cdktfStack).workingDirectory);
+        const workingDirectory = join(
+          session.outdir,
+          session.manifest.forStack(this.cdktfStack).workingDirectory,
+        );
         writePluginFiles(workingDirectory);
         if (!isLocked(workingDirectory)) Annotations.of(this).addInfo(LOCK_NOTICE);
       },
@@ -165,7 +172,9 @@ export class TpuApiProvider extends TerraformProvider {
       access_token: login?.accessToken,
       scopes: google?.scopes,
       impersonate_service_account: props.impersonateServiceAccount ?? google?.impersonateServiceAccount,
-      impersonate_service_account_delegates: props.impersonateServiceAccount ? undefined : google?.impersonateServiceAccountDelegates,
+      impersonate_service_account_delegates: props.impersonateServiceAccount
+        ? undefined
+        : google?.impersonateServiceAccountDelegates,
       billing_project: props.billingProject ?? google?.billingProject,
       user_project_override: props.billingProject ? true : google?.userProjectOverride,
       endpoint: props.endpoint,

@@ -9,14 +9,20 @@ import { addressOf, isKnown } from '../core/tokens';
 // An error from the provider would taint a TPU that is merely slow, and cost it its place in the queue.
 const NOT_PENDING = {
   condition: '${!self.pending}',
-  errorMessage: '${self.name} is still ${self.state}. It is kept: deploy again to go on waiting, or destroy it.',
+  errorMessage:
+    '${self.name} is still ${self.state}. It is kept: deploy again to go on waiting, or destroy it.',
 };
 
 /** A resource of TpuApiProvider, shown field by field. */
 export class TpuApiResource extends TerraformResource {
   private readonly attributes: object;
 
-  constructor(scope: Construct, type: 'tpuapi_node' | 'tpuapi_queued_resource', props: SingleTpuProps, attributes: object) {
+  constructor(
+    scope: Construct,
+    type: 'tpuapi_node' | 'tpuapi_queued_resource',
+    props: SingleTpuProps,
+    attributes: object,
+  ) {
     super(scope, 'Default', {
       ...metaArguments(props, { postcondition: [NOT_PENDING] }),
       provider: props.provider?.alias === undefined ? undefined : props.provider,
@@ -29,7 +35,10 @@ export class TpuApiResource extends TerraformResource {
 
   protected override synthesizeAttributes(): Record<string, unknown> {
     const key = instanceKey(this);
-    return { ...(snakeCased(this.attributes) as object), owner_key: addressOf(this) + (key ? `[${key}]` : '') };
+    return {
+      ...(snakeCased(this.attributes) as object),
+      owner_key: addressOf(this) + (key ? `[${key}]` : ''),
+    };
   }
 }
 
@@ -38,15 +47,27 @@ function snakeCased(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(snakeCased);
   return Object.fromEntries(
     Object.entries(value).map(([key, inner]) =>
-      key === 'labels' || key === 'metadata' ? [key, inner] : [key.replace(/[A-Z]/g, '_$&').toLowerCase(), snakeCased(inner)],
+      key === 'labels' || key === 'metadata'
+        ? [key, inner]
+        : [key.replace(/[A-Z]/g, '_$&').toLowerCase(), snakeCased(inner)],
     ),
   );
 }
 
 export function checkRoomForOwnerLabel(labels: Record<string, string> = {}, site: Site): void {
   if (OWNER_LABEL in labels) {
-    site.at(OWNER_LABEL).refuse('INVALID_LABEL', labels[OWNER_LABEL], 'The provider sets this label to know its own TPUs. Remove it.');
+    site
+      .at(OWNER_LABEL)
+      .refuse(
+        'INVALID_LABEL',
+        labels[OWNER_LABEL],
+        'The provider sets this label to know its own TPUs. Remove it.',
+      );
   } else if (Object.keys(labels).length === MAX_LABELS) {
-    site.refuse('INVALID_LABEL', labels, `Google takes ${MAX_LABELS} labels, and the provider adds ${OWNER_LABEL}. Remove one.`);
+    site.refuse(
+      'INVALID_LABEL',
+      labels,
+      `Google takes ${MAX_LABELS} labels, and the provider adds ${OWNER_LABEL}. Remove one.`,
+    );
   }
 }

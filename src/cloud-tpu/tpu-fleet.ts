@@ -80,7 +80,11 @@ export class TpuFleet extends TpuConstruct {
     super(scope, id);
     const { vm, read, baseName, diskType } = readProps(this, props, fleetProps, (read, site) => {
       const baseName = read.name ?? defaultName(this);
-      const member = { props: withMountStep(read), name: `${baseName}-\${each.key}`, copies: known(read.size) };
+      const member = {
+        props: withMountStep(read),
+        name: `${baseName}-\${each.key}`,
+        copies: known(read.size),
+      };
       const vm = resolveVm(this, member, site);
       return { vm, read, baseName, diskType: read.dataDisk && resolveDiskType(read, vm, site) };
     });
@@ -90,7 +94,9 @@ export class TpuFleet extends TpuConstruct {
     this.accelerator = vm.accelerator;
     this.names = isKnown(read.size)
       ? Array.from({ length: read.size }, (_, index) => `${baseName}-${index}`)
-      : this.overMembers((key) => `format("%s-%s", ${expressionOver(baseName, (operand) => operand)}, ${key})`);
+      : this.overMembers(
+          (key) => `format("%s-%s", ${expressionOver(baseName, (operand) => operand)}, ${key})`,
+        );
 
     const forEach = TerraformIterator.fromList(this.overMembers((key) => key));
     this.disks =
@@ -107,7 +113,10 @@ export class TpuFleet extends TpuConstruct {
       });
     // It comes first, so that its device name does not depend on the other disks.
     const dataDisks = this.disks
-      ? [{ sourceDisk: `\${${this.disks.fqn}[each.key].id}`, mode: 'READ_WRITE' }, ...(vm.node.dataDisks ?? [])]
+      ? [
+          { sourceDisk: `\${${this.disks.fqn}[each.key].id}`, mode: 'READ_WRITE' },
+          ...(vm.node.dataDisks ?? []),
+        ]
       : vm.node.dataDisks;
     const members = { ...vm, props: { ...vm.props, forEach }, node: { ...vm.node, dataDisks } };
     this.resource = createVm(this, 'TpuFleet', members, isKnown(read.size) ? this.names : []);
@@ -145,7 +154,11 @@ function withMountStep(props: TpuFleetProps): TpuFleetProps {
   return { ...props, startupScript: StartupScript.compose([mount, props.startupScript ?? []].flat()) };
 }
 
-function resolveDiskType({ dataDisk, name }: TpuFleetProps, { accelerator }: ResolvedVm, site: Site): string | undefined {
+function resolveDiskType(
+  { dataDisk, name }: TpuFleetProps,
+  { accelerator }: ResolvedVm,
+  site: Site,
+): string | undefined {
   const at = site.at('dataDisk');
   if (name !== undefined) rfc1035Name(63 - LONGEST_DISK_SUFFIX.length)(name, site.at('name'));
   if ((accelerator.hosts ?? 1) > 1) {
@@ -155,5 +168,11 @@ function resolveDiskType({ dataDisk, name }: TpuFleetProps, { accelerator }: Res
   checkDiskType(accelerator._shape, dataDisk?.type, at.at('type'));
   const type = dataDisk?.type ?? accelerator._shape.traits?.diskTypes?.[0];
   if (type !== undefined || site.refused) return type;
-  return at.at('type').refuse('MISSING_PROP', undefined, "The accelerator's disk types are not known. Set it, as in 'hyperdisk-balanced'.");
+  return at
+    .at('type')
+    .refuse(
+      'MISSING_PROP',
+      undefined,
+      "The accelerator's disk types are not known. Set it, as in 'hyperdisk-balanced'.",
+    );
 }

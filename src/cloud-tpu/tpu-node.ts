@@ -82,17 +82,24 @@ const tpuNodeProps = block<TpuNodeProps>(
     description,
     id: word,
     labels,
-    network: (value, site) => (typeof value === 'object' && !('resolve' in value!) ? network : word)(value, site),
-    schedulingConfig: block<TpuNodeSchedulingConfig>({ preemptible: flag }, { required: { preemptible: 'true' } }),
+    network: (value, site) =>
+      (typeof value === 'object' && !('resolve' in value!) ? network : word)(value, site),
+    schedulingConfig: block<TpuNodeSchedulingConfig>(
+      { preemptible: flag },
+      { required: { preemptible: 'true' } },
+    ),
     useServiceNetworking: flag,
   },
   {
     required: { acceleratorType: "'v3-8'", tensorflowVersion: "'2.12.0'" },
-    elsewhere: { identity: "A TPU Node runs as Google's own account: grant access to its serviceAccount attribute." },
+    elsewhere: {
+      identity: "A TPU Node runs as Google's own account: grant access to its serviceAccount attribute.",
+    },
   },
 );
 
-const ENDED = 'Google ended the TPU Node architecture on 2025-04-25 and refuses new nodes. Move to TpuVm or TpuSlice.';
+const ENDED =
+  'Google ended the TPU Node architecture on 2025-04-25 and refuses new nodes. Move to TpuVm or TpuSlice.';
 const BEFORE_PROVIDER_7 = {
   from: 0,
   below: version(7),
@@ -103,7 +110,9 @@ const BEFORE_PROVIDER_7 = {
 const providerHasNodes: Rule = (review) => {
   for (const { kind, construct, resources } of review.ownTpus) {
     if (kind !== 'TpuNode') continue;
-    checkProviderVersion(googleProviderFor(review.stack, resources[0].provider), BEFORE_PROVIDER_7, () => review.site(construct));
+    checkProviderVersion(googleProviderFor(review.stack, resources[0].provider), BEFORE_PROVIDER_7, () =>
+      review.site(construct),
+    );
   }
 };
 
@@ -123,7 +132,9 @@ export class TpuNode extends SingleTpuConstruct {
       atMostOne(read, ['useServiceNetworking', 'cidrBlock'], site);
       if (shape) checkOffered(shape, 'cloud-tpu', site.at('acceleratorType'));
       if (shape && shape.acceleratorType === undefined) {
-        site.at('acceleratorType').refuse('ROUTE_UNSUPPORTED', `${read.acceleratorType}`, 'A TPU Node takes no topology. Use TpuVm.');
+        site
+          .at('acceleratorType')
+          .refuse('ROUTE_UNSUPPORTED', `${read.acceleratorType}`, 'A TPU Node takes no topology. Use TpuVm.');
       }
       if (typeof read.network === 'object') checkRegion(read.network, placement, site);
       return { read, placement, name: nameOf(this, read, site) };
@@ -133,7 +144,9 @@ export class TpuNode extends SingleTpuConstruct {
     const networkName = tpuNetwork?.networkId ?? (read.network as string | undefined);
     const copies = copiesOf(read);
     const needsBlock = !read.useServiceNetworking && copies === 1;
-    const cidrBlock = read.cidrBlock ?? (needsBlock ? tpuNetwork?.nodeBlock(name.includes('${') ? this.node.path : name) : undefined);
+    const cidrBlock =
+      read.cidrBlock ??
+      (needsBlock ? tpuNetwork?.nodeBlock(name.includes('${') ? this.node.path : name) : undefined);
 
     this.accelerator = read.acceleratorType as Accelerator;
     this.resource = new (google.TpuNode())(this, 'Default', {
@@ -154,7 +167,9 @@ export class TpuNode extends SingleTpuConstruct {
       nodeBlock: cidrBlock && copies !== 0 ? { cidr: cidrBlock, network: networkName } : undefined,
     };
     const capacity = capacityOf({}, read.schedulingConfig);
-    registerTpu('cloud-tpu', entry, [{ shape: this.accelerator._shape, slices: copies, capacity, network: tpuNetwork }]);
+    registerTpu('cloud-tpu', entry, [
+      { shape: this.accelerator._shape, slices: copies, capacity, network: tpuNetwork },
+    ]);
     const checks = StackChecks.of(this);
     checks.add(disjointBlocks);
     checks.add(providerHasNodes);

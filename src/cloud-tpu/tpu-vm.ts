@@ -14,7 +14,10 @@ import { createVm, resolveVm, type TpuVmConfig, tpuVmFields } from './vm-resourc
 /** The props of `TpuVm`. Description, labels, metadata, tags and data disks change in place. */
 export interface TpuVmProps extends TpuVmConfig, SingleTpuProps {}
 
-const tpuVmProps = block<TpuVmProps>({ ...tpuVmFields, ...singleTpuFields, ...carrierFields }, { elsewhere: NOT_IN_A_NODE });
+const tpuVmProps = block<TpuVmProps>(
+  { ...tpuVmFields, ...singleTpuFields, ...carrierFields },
+  { elsewhere: NOT_IN_A_NODE },
+);
 
 /** One slice, created directly through the Cloud TPU API. It fails at once when the zone has no capacity. */
 export class TpuVm extends SingleTpuConstruct {

@@ -9,7 +9,13 @@ import { type Fields, flag } from '../core/readers';
 import type { Site } from '../core/site';
 import { capacityOf } from './capacity';
 import { type Carrier, resolveCarrier } from './carrier';
-import { BETA_CREATE_TIMEOUT, checkBetaProtection, deleteCommand, refuseOnBeta, warnOfMissedPreemption } from './google-beta';
+import {
+  BETA_CREATE_TIMEOUT,
+  checkBetaProtection,
+  deleteCommand,
+  refuseOnBeta,
+  warnOfMissedPreemption,
+} from './google-beta';
 import { type NodeConfig, nodeFields } from './node-config';
 import { type ResolvedNode, resolveNode } from './resolve-node';
 import { checkRoomForOwnerLabel, TpuApiResource } from './tpu-api-resource';
@@ -28,7 +34,11 @@ export interface TpuVmConfig extends NodeConfig {
   readonly replaceOnScriptChange?: boolean | IResolvable;
 }
 
-export const tpuVmFields: Fields<TpuVmConfig> = { ...nodeFields, replaceWhenEnded: flag, replaceOnScriptChange: flag };
+export const tpuVmFields: Fields<TpuVmConfig> = {
+  ...nodeFields,
+  replaceWhenEnded: flag,
+  replaceOnScriptChange: flag,
+};
 
 export interface ResolvedVm extends ResolvedNode, Carrier {
   readonly props: TpuVmConfig & SingleTpuProps;
@@ -45,31 +55,52 @@ export function resolveVm(
   const { placement } = carrier;
   const resolved = resolveNode(scope, props, { placement, copies, tier: {}, fullPaths: true }, site);
   if (carrier.isBeta) {
-    refuseOnBeta(props, ['bootDiskConfig', 'autocheckpointEnabled', 'replaceWhenEnded', 'replaceOnScriptChange'], site);
-    refuseOnBeta(props.schedulingConfig, ['reservationName', 'provisioningModel'], site.at('schedulingConfig'));
+    refuseOnBeta(
+      props,
+      ['bootDiskConfig', 'autocheckpointEnabled', 'replaceWhenEnded', 'replaceOnScriptChange'],
+      site,
+    );
+    refuseOnBeta(
+      props.schedulingConfig,
+      ['reservationName', 'provisioningModel'],
+      site.at('schedulingConfig'),
+    );
     checkBetaProtection(props, site);
     const mayBePreempted = props.schedulingConfig?.spot || props.schedulingConfig?.preemptible;
-    if (mayBePreempted && props.replaceWhenEnded !== false) warnOfMissedPreemption(deleteCommand('tpu-vm', name, placement), site);
+    if (mayBePreempted && props.replaceWhenEnded !== false)
+      warnOfMissedPreemption(deleteCommand('tpu-vm', name, placement), site);
   } else {
     checkRoomForOwnerLabel(props.labels, site.at('labels'));
   }
   return { ...carrier, ...resolved, props, name, copies };
 }
 
-export function createVm(construct: Construct, kind: string, vm: ResolvedVm, names: readonly string[]): TerraformResource {
+export function createVm(
+  construct: Construct,
+  kind: string,
+  vm: ResolvedVm,
+  names: readonly string[],
+): TerraformResource {
   const { node, placement } = vm;
   const props = { ...vm.props, name: vm.name, provider: vm.provider };
   const { name, project, zone, replaceWhenEnded, replaceOnScriptChange, network, identity } = props;
   const resource = vm.isBeta
     ? new (googleBeta.GoogleTpuV2Vm())(construct, 'Default', {
-        ...metaArguments(props, { preventDestroy: props.deletionProtection === true, ignoreChanges: keysThatOthersAdd(props) }),
+        ...metaArguments(props, {
+          preventDestroy: props.deletionProtection === true,
+          ignoreChanges: keysThatOthersAdd(props),
+        }),
         ...node,
         name,
         project,
         zone,
         timeouts: { create: BETA_CREATE_TIMEOUT, ...props.timeouts },
       })
-    : new TpuApiResource(construct, 'tpuapi_node', props, { ...node, replaceWhenEnded, replaceOnScriptChange });
+    : new TpuApiResource(construct, 'tpuapi_node', props, {
+        ...node,
+        replaceWhenEnded,
+        replaceOnScriptChange,
+      });
 
   const claims = [{ collection: 'nodes', prop: 'name', names }];
   registerTpu('cloud-tpu', { construct, kind, resources: [resource], placement, claims }, [

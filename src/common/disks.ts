@@ -1,6 +1,6 @@
 import type { ComputeDisk } from '@cdktf/provider-google/lib/compute-disk';
 import type { Shape } from '../catalog/shapes';
-import { diskPath } from '../core/formats/resource-paths';
+import { diskPath, segmentAfter } from '../core/formats/resource-paths';
 import type { Placement } from '../core/placement';
 import type { Site } from '../core/site';
 import { isKnown, known, referencedResource } from '../core/tokens';
@@ -17,7 +17,11 @@ export interface DiskUsers {
 }
 
 /** Checks the disks, as far as their path or their resource in the app tells, and completes their paths. */
-export function resolveDisks(disks: AttachedDisk[] | undefined, users: DiskUsers, site: Site): AttachedDisk[] | undefined {
+export function resolveDisks(
+  disks: AttachedDisk[] | undefined,
+  users: DiskUsers,
+  site: Site,
+): AttachedDisk[] | undefined {
   const { shape, placement, slices = 1, copies = 1 } = users;
   return disks?.map((disk, index) => {
     const { sourceDisk, mode = 'READ_WRITE' } = disk;
@@ -33,14 +37,20 @@ export function resolveDisks(disks: AttachedDisk[] | undefined, users: DiskUsers
     const type = resource?.typeInput;
     checkDiskType(shape, type, at.at('sourceDisk').at('type'));
     if (type === 'hyperdisk-balanced' && mode === 'READ_ONLY') {
-      at.at('mode').refuse('DISK_TYPE_UNSUPPORTED', mode, 'Hyperdisk Balanced cannot be read-only. Make the disk hyperdisk-ml.');
+      at.at('mode').refuse(
+        'DISK_TYPE_UNSUPPORTED',
+        mode,
+        'Hyperdisk Balanced cannot be read-only. Make the disk hyperdisk-ml.',
+      );
     }
 
-    const zone = known(resource?.zoneInput) ?? /(?:^|\/)zones\/([^/]+)/.exec(known(sourceDisk) ?? '')?.[1];
+    const zone = known(resource?.zoneInput) ?? segmentAfter('zones', known(sourceDisk));
     if (zone && isKnown(placement.zone) && zone !== placement.zone) {
       const remedy = `It is in ${zone}, and the TPU in ${placement.zone}. Use a copy of it in the TPU's zone.`;
       at.at('sourceDisk').refuse('DISK_IN_OTHER_ZONE', resource ?? sourceDisk, remedy);
     }
-    return isKnown(sourceDisk) ? { ...disk, sourceDisk: diskPath(sourceDisk, placement.project, placement.zone) } : disk;
+    return isKnown(sourceDisk)
+      ? { ...disk, sourceDisk: diskPath(sourceDisk, placement.project, placement.zone) }
+      : disk;
   });
 }

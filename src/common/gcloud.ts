@@ -9,11 +9,14 @@ export interface Located {
 
 /** Unlike a script, a name may hold a hand-written reference, which must stay live. */
 export function argument(value: string): string {
-  return shellQuote(isKnown(value) ? value : expressionOver(value, (operand) => operand.replace(/^"\$\{([^{}]*)\}"$/, '$1')));
+  return shellQuote(
+    isKnown(value) ? value : expressionOver(value, (operand) => operand.replace(/^"\$\{([^{}]*)\}"$/, '$1')),
+  );
 }
 
 export function locationFlags({ project, zone }: Located): string {
-  const flag = (name: string, value?: string): string => (value === undefined ? '' : ` --${name}=${argument(value)}`);
+  const flag = (name: string, value?: string): string =>
+    value === undefined ? '' : ` --${name}=${argument(value)}`;
   return flag('project', project) + flag('zone', zone);
 }
 

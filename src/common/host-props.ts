@@ -202,7 +202,10 @@ export const hostFields: Fields<HostProps> = {
   labels,
   metadata,
   tags,
-  shieldedInstanceConfig: block<ShieldedInstanceConfig>({ enableSecureBoot: flag }, { required: { enableSecureBoot: 'true' } }),
+  shieldedInstanceConfig: block<ShieldedInstanceConfig>(
+    { enableSecureBoot: flag },
+    { required: { enableSecureBoot: 'true' } },
+  ),
 };
 
 export const vmFields: Fields<VmProps> = {

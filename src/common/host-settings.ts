@@ -11,7 +11,11 @@ const SCRIPT_KEY = 'startup-script';
 export const ALL_SCOPES = ['https://www.googleapis.com/auth/cloud-platform'];
 
 /** The metadata with the startup script in it, escaped for Terraform. */
-export function resolveMetadata(scope: Construct, props: VmProps, site: Site): Record<string, string> | undefined {
+export function resolveMetadata(
+  scope: Construct,
+  props: VmProps,
+  site: Site,
+): Record<string, string> | undefined {
   const script = typeof props.startupScript === 'object' ? props.startupScript.text : props.startupScript;
   if (script === undefined && !isKnown(props.metadata)) return props.metadata;
   const written = { ...known(props.metadata) };
@@ -20,14 +24,16 @@ export function resolveMetadata(scope: Construct, props: VmProps, site: Site): R
 
   if (script !== undefined) {
     if (SCRIPT_KEY in written) {
-      const remedy = 'It would be overwritten by the startup script. Pass it in startupScript; StartupScript.compose joins several.';
+      const remedy =
+        'It would be overwritten by the startup script. Pass it in startupScript; StartupScript.compose joins several.';
       site.at('metadata').at(SCRIPT_KEY).refuse('CONFLICTING_PROPS', written[SCRIPT_KEY], remedy);
     }
     warnIfTerraformRewrites(script, site.at('startupScript'));
     written[SCRIPT_KEY] = script;
   }
   if (/^\uFEFF|\r\n/.test(written[SCRIPT_KEY] ?? '')) {
-    const remedy = 'It has CRLF line ends or a byte order mark, which bash cannot run. StartupScript.fromFile removes both.';
+    const remedy =
+      'It has CRLF line ends or a byte order mark, which bash cannot run. StartupScript.fromFile removes both.';
     siteOf(SCRIPT_KEY).warn('SCRIPT_LINE_ENDINGS', written[SCRIPT_KEY], remedy);
   }
   checkMetadataSize(written, site.at('metadata'), siteOf);
@@ -51,7 +57,10 @@ export function resolveTags({ tags, network }: HostProps, site: Site): string[] 
   return checkTagCount([...new Set([...(tags ?? []), ...workerTags])], site.at('tags'));
 }
 
-export function resolveServiceAccount({ identity, serviceAccount }: HostProps, site: Site): ServiceAccount | undefined {
+export function resolveServiceAccount(
+  { identity, serviceAccount }: HostProps,
+  site: Site,
+): ServiceAccount | undefined {
   if (!identity) return serviceAccount;
   if (serviceAccount?.email !== undefined) {
     const remedy = 'It excludes identity. Keep one of the two.';

@@ -11,22 +11,37 @@ import type { ITpuNetwork } from '../core/surroundings';
 import { isKnown, referencedResource } from '../core/tokens';
 import type { NetworkConfig, VmProps } from './host-props';
 
-export function resolveInterfaces(scope: Construct, props: VmProps, placement: Placement, site: Site): NetworkConfig[] {
+export function resolveInterfaces(
+  scope: Construct,
+  props: VmProps,
+  placement: Placement,
+  site: Site,
+): NetworkConfig[] {
   const { network, networkConfig, networkConfigs } = props;
   atMostOne(props, [network ? 'network' : 'networkConfig', 'networkConfigs'], site);
   if (!network) {
     const interfaces = networkConfigs ?? (networkConfig ? [networkConfig] : []);
-    if (interfaces[0]?.subnetwork && isPrivate(interfaces)) warnOfClosedSubnet(scope, interfaces[0].subnetwork);
+    if (interfaces[0]?.subnetwork && isPrivate(interfaces))
+      warnOfClosedSubnet(scope, interfaces[0].subnetwork);
     return interfaces;
   }
   for (const key of ['network', 'subnetwork'] as const) {
     if (networkConfig?.[key] === undefined) continue;
-    site.at('networkConfig').at(key).refuse('CONFLICTING_PROPS', networkConfig[key], 'The network prop already names it. Keep one of the two.');
+    site
+      .at('networkConfig')
+      .at(key)
+      .refuse(
+        'CONFLICTING_PROPS',
+        networkConfig[key],
+        'The network prop already names it. Keep one of the two.',
+      );
   }
   checkRegion(network, placement, site);
   if (!networkConfig?.enableExternalIps && network.missingEgress.length > 0) {
     const cause = `It lacks ${network.missingEgress.join(' and ')}, and the hosts have no external address, so downloads will hang.`;
-    site.at('network').warn('NO_EGRESS', network, `${cause} Add what it lacks, or set networkConfig.enableExternalIps.`);
+    site
+      .at('network')
+      .warn('NO_EGRESS', network, `${cause} Add what it lacks, or set networkConfig.enableExternalIps.`);
   }
   return [{ ...networkConfig, ...interfaceOn(network) }, ...network.extraNetworks.map(interfaceOn)];
 }
@@ -40,7 +55,9 @@ export function isPrivate(interfaces: readonly NetworkConfig[]): boolean {
 }
 
 export function checkRegion(network: ITpuNetwork, { region, zone }: Placement, site: Site): void {
-  const elsewhere = [network, ...network.extraNetworks].find((each) => isKnown(each.region) && each.region !== region);
+  const elsewhere = [network, ...network.extraNetworks].find(
+    (each) => isKnown(each.region) && each.region !== region,
+  );
   if (!elsewhere || !isKnown(region)) return;
   const remedy = `${elsewhere.node.path} is in ${elsewhere.region}, but the TPU is in ${zone ?? region}. Give the network region: '${region}', or move the TPU.`;
   site.at('network').refuse('REGION_MISMATCH', network, remedy);
@@ -54,7 +71,9 @@ export function withFullPaths(config: NetworkConfig, placement: Placement): Netw
   return {
     ...config,
     network: isKnown(network) ? networkPath(network, placement.project) : network,
-    subnetwork: canCompleteSubnetwork ? subnetworkPath(subnetwork, network, placement.project, placement.region) : subnetwork,
+    subnetwork: canCompleteSubnetwork
+      ? subnetworkPath(subnetwork, network, placement.project, placement.region)
+      : subnetwork,
   };
 }
 
@@ -63,7 +82,8 @@ function warnOfClosedSubnet(scope: Construct, subnetwork: string): void {
   if (!subnet) return;
   StackChecks.of(scope).add((review) => {
     const isNat = (each: unknown): boolean =>
-      TerraformResource.isTerraformResource(each) && each.terraformResourceType === 'google_compute_router_nat';
+      TerraformResource.isTerraformResource(each) &&
+      each.terraformResourceType === 'google_compute_router_nat';
     if (subnet.privateIpGoogleAccessInput || scope.node.root.node.findAll().some(isNat)) return;
     const cause = `The hosts have no external address, and ${subnet.node.path} has neither Private Google Access nor a Cloud NAT in this app.`;
     review.site(scope).warn('NO_EGRESS', subnetwork, `${cause} Add them, or use a TpuNetwork.`);

@@ -5,11 +5,17 @@ import { chipsIn } from '../catalog/topology';
 import { CapacityType } from '../core/inventory';
 import { atMostOne, atSynth, block, type Fields, lowerCaseWord, plainFlag, word } from '../core/readers';
 import type { Site } from '../core/site';
-import { expressionOver, isKnown } from '../core/tokens';
+import { isKnown } from '../core/tokens';
 import { resourceLink } from '../core/values';
 import { accelerator, type Accelerator } from '../hardware/accelerator';
 import { checkDiskType, checkFlexStart, checkOffered } from '../hardware/hardware-checks';
-import { shapeInGeneration, shapeOfMachine, topology, unlistedMachineShape, withMachine } from '../hardware/shape-readers';
+import {
+  shapeInGeneration,
+  shapeOfMachine,
+  topology,
+  unlistedMachineShape,
+  withMachine,
+} from '../hardware/shape-readers';
 import { bootDiskFields, type ComputeBootDiskConfig, flexStart, type FlexStart } from './host-props';
 
 /** The hardware and capacity of a slice. The shape and `spot` decide which resources exist, so they cannot be tokens. */
@@ -73,7 +79,17 @@ export interface MachineShape extends Shape {
 
 export function resolveMachine(props: MachineProps, route: Route, site: Site): MachineShape | undefined {
   atMostOne(props, ['spot', 'reservationName', 'flexStart'], site);
-  const isRefused = (): boolean => ['acceleratorType', 'topology', 'machineType'].some((key) => site.at(key).refused);
+  if (/(^|\/)-$/.test(props.reservationName ?? '')) {
+    site
+      .at('reservationName')
+      .refuse(
+        'INVALID_VALUE',
+        props.reservationName,
+        'On this route TPUs draw only on a reservation that is named. Name it.',
+      );
+  }
+  const isRefused = (): boolean =>
+    ['acceleratorType', 'topology', 'machineType'].some((key) => site.at(key).refused);
   const shape = isRefused() ? undefined : combine(props, site);
   if (props.flexStart) checkFlexStart(shape, route, props.flexStart.maxRunDuration, site.at('flexStart'));
   if (!shape) return undefined;
@@ -82,7 +98,8 @@ export function resolveMachine(props: MachineProps, route: Route, site: Site): M
   checkDiskType(shape, props.bootDiskConfig?.diskType, site.at('bootDiskConfig').at('diskType'));
   if (isRefused()) return undefined;
   if (shape.machineType && shape.hosts && (shape.hosts === 1 || shape.topology)) return shape as MachineShape;
-  const remedy = 'Its machine type and topology are not known. Add machineType and topology, or use Accelerator.custom.';
+  const remedy =
+    'Its machine type and topology are not known. Add machineType and topology, or use Accelerator.custom.';
   return shapeSite.refuse('MISSING_SHAPE', labelOf(shape), remedy);
 }
 
@@ -90,7 +107,9 @@ function combine({ acceleratorType, topology, machineType }: MachineProps, site:
   const named = (acceleratorType as Accelerator | undefined)?._shape;
   if (!named) {
     if (machineType) return shapeOfMachine(machineType, topology, site);
-    return site.at('acceleratorType').refuse('MISSING_SHAPE', undefined, "Name the slice, as in 'v6e-16', or set machineType and topology.");
+    return site
+      .at('acceleratorType')
+      .refuse('MISSING_SHAPE', undefined, "Name the slice, as in 'v6e-16', or set machineType and topology.");
   }
   if (topology && named.chips && chipsIn(topology) !== named.chips) {
     const remedy = `It has ${chipsIn(topology)} chips, but ${labelOf(named)} has ${named.chips}. Change or drop topology.`;
@@ -98,7 +117,14 @@ function combine({ acceleratorType, topology, machineType }: MachineProps, site:
   }
   if (!named.machineType && machineType && !(named.listed && named.traits?.configType)) {
     const described = unlistedMachineShape(machineType, topology ?? named.topology, site);
-    return described && { ...described, acceleratorType: named.acceleratorType, traits: named.traits, listed: named.listed };
+    return (
+      described && {
+        ...described,
+        acceleratorType: named.acceleratorType,
+        traits: named.traits,
+        listed: named.listed,
+      }
+    );
   }
   const generation = named.traits?.configType && generationNamed(named.traits.name);
   const shape =
@@ -116,14 +142,4 @@ export function capacityOf({ spot, reservationName, flexStart }: MachineProps): 
   return reservationName === undefined ? CapacityType.ON_DEMAND : CapacityType.RESERVED;
 }
 
-export const RESERVATION_KEY = 'compute.googleapis.com/reservation-name';
-
-/** Compute Engine takes a reservation's bare name, or `projects/P/reservations/N` for a shared one, never a zone. */
-export function reservationValue(reservation: string, project: string | undefined): string {
-  if (!isKnown(reservation)) {
-    return expressionOver(reservation, (operand) => `replace(replace(${operand}, "/^.*/projects//", "projects/"), "/(zones|locations)/[^/]+/reservations/", "reservations")`);
-  }
-  const [, owner, rest] = /^(?:projects\/([^/]+)\/)?(?:(?:zones|locations)\/[^/]+\/)?reservations\/(.+)$/.exec(reservation) ?? [];
-  if (rest === undefined) return reservation;
-  return owner === undefined || owner === project ? rest : `projects/${owner}/reservations/${rest}`;
-}
+export const BOOT_DISK_GB = 100;

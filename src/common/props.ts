@@ -13,7 +13,13 @@ import {
   type WinrmProvisionerConnection,
 } from 'cdktf';
 import type { Construct } from 'constructs';
-import { dependsOn, googleProvider, lifecycle, type LifecycleAdditions, mergeLifecycle } from '../core/meta-arguments';
+import {
+  dependsOn,
+  googleProvider,
+  lifecycle,
+  type LifecycleAdditions,
+  mergeLifecycle,
+} from '../core/meta-arguments';
 import { defaultName, tpuName } from '../core/names';
 import { block, type Fields, instance, integer, listOf, plainFlag } from '../core/readers';
 import type { Site } from '../core/site';
@@ -123,7 +129,9 @@ export const singleTpuFields: Fields<SingleTpuProps> = {
   ...tpuFields,
   count: (value, site) => (TerraformCount.isTerraformCount(value) ? value : integer(0)(value, site)),
   forEach: instance((value) => '_getForEachExpression' in value, 'a TerraformIterator'),
-  provisioners: listOf(instance((value) => 'type' in value, "a provisioner, such as { type: 'local-exec', command: '…' }")),
+  provisioners: listOf(
+    instance((value) => 'type' in value, "a provisioner, such as { type: 'local-exec', command: '…' }"),
+  ),
   connection: instance((value) => 'host' in value, "a connection, such as { type: 'ssh', host: '…' }"),
 };
 
@@ -140,7 +148,10 @@ export function copiesOf({ count, forEach }: SingleTpuProps): number | undefined
 }
 
 /** The expression that tells the copies of a `count` or `for_each` apart. */
-export function instanceKey({ count, forEach }: Pick<SingleTpuProps, 'count' | 'forEach'>): string | undefined {
+export function instanceKey({
+  count,
+  forEach,
+}: Pick<SingleTpuProps, 'count' | 'forEach'>): string | undefined {
   if (forEach) return '${each.key}';
   return count === undefined ? undefined : '${count.index}';
 }

@@ -11,7 +11,11 @@ export interface ShapedGroup extends Omit<SliceGroup, 'shape'> {
 }
 
 /** Enters a finished TPU construct into the checks and reports that span constructs. */
-export function registerTpu(route: Route, entry: Omit<TpuEntry, 'groups'>, groups: readonly ShapedGroup[]): void {
+export function registerTpu(
+  route: Route,
+  entry: Omit<TpuEntry, 'groups'>,
+  groups: readonly ShapedGroup[],
+): void {
   const { construct, resources, placement } = entry;
   recordTpu({ ...entry, groups: groups.map(summarize) });
 
@@ -37,6 +41,11 @@ export function registerTpu(route: Route, entry: Omit<TpuEntry, 'groups'>, group
 function summarize({ shape, ...group }: ShapedGroup): SliceGroup {
   return {
     ...group,
-    shape: shape && { label: labelOf(shape), generation: shape.traits?.name, chips: shape.chips, hosts: shape.hosts },
+    shape: shape && {
+      label: labelOf(shape),
+      generation: shape.traits?.name,
+      chips: shape.chips,
+      hosts: shape.hosts,
+    },
   };
 }

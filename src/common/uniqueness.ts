@@ -15,7 +15,10 @@ export const uniqueNames: Rule = (review) => {
       const other = taken === undefined ? undefined : holders.get(taken)!;
       names.filter(isKnown).forEach((name) => holders.set(name, claim));
       if (!other) continue;
-      for (const [at, against] of [[claim, other], [other, claim]]) {
+      for (const [at, against] of [
+        [claim, other],
+        [other, claim],
+      ]) {
         const remedy = `${against.tpu.construct.node.path} has that name in the same project and zone. Rename one.`;
         review.site(at.tpu.construct).at(at.prop).refuse('DUPLICATE_NAME', taken, remedy);
       }
@@ -32,7 +35,13 @@ export const uniqueAddresses: Rule = (review) => {
       ? `is also that of ${holders.get(address)!.construct.node.path}`
       : !/\.[A-Za-z_]/.test(address) && 'must start with a letter or _ after the dot';
     if (cause) {
-      review.site(tpu.construct).refuse('INVALID_ADDRESS', address, `Its Terraform address, ${address}, ${cause}. Change the construct's id.`);
+      review
+        .site(tpu.construct)
+        .refuse(
+          'INVALID_ADDRESS',
+          address,
+          `Its Terraform address, ${address}, ${cause}. Change the construct's id.`,
+        );
     }
     holders.set(address, tpu);
   }

@@ -11,7 +11,9 @@ export function beforeSynth(construct: IConstruct, action: () => void): void {
 export function dependOn(resource: TerraformResource, prerequisites: readonly TerraformResource[]): void {
   const stack = resource.cdktfStack;
   const local = prerequisites.filter((each) => each.cdktfStack === stack);
-  prerequisites.filter((each) => each.cdktfStack !== stack).forEach((each) => stack.addDependency(each.cdktfStack));
+  prerequisites
+    .filter((each) => each.cdktfStack !== stack)
+    .forEach((each) => stack.addDependency(each.cdktfStack));
   if (local.length > 0) {
     resource.dependsOn = [...new Set([...(resource.dependsOn ?? []), ...local.map(addressOf).sort()])];
   }

@@ -24,7 +24,11 @@ export const description: Reader<string> = (value, site) => {
   if (read === undefined) return undefined;
   const length = [...withoutTokens(read)].length;
   if (length <= MAX_DESCRIPTION) return literal(read);
-  return site.refuse('DESCRIPTION_TOO_LONG', read, `It has ${length} characters. Cut it to ${MAX_DESCRIPTION}.`);
+  return site.refuse(
+    'DESCRIPTION_TOO_LONG',
+    read,
+    `It has ${length} characters. Cut it to ${MAX_DESCRIPTION}.`,
+  );
 };
 
 export const labelValue: Reader<string> = (value, site) => {
@@ -43,7 +47,10 @@ export const labels: Reader<Record<string, string>> = refine(mapOf(labelValue), 
       site.at(key).refuse('INVALID_LABEL', value, `Rename the key "${key}": a letter, then ${rule} in all.`);
     }
     if (isKnown(value) && !isLabelText(value)) {
-      const example = value.toLowerCase().replace(/[^\p{L}\p{N}_-]+/gu, '-').slice(0, 63);
+      const example = value
+        .toLowerCase()
+        .replace(/[^\p{L}\p{N}_-]+/gu, '-')
+        .slice(0, 63);
       site.at(key).refuse('INVALID_LABEL', value, `Use ${rule}, as in "${example}".`);
     }
   }
@@ -64,13 +71,19 @@ export const tags: Reader<string[]> = refine(stringsOf(rfc1035Name(63, 'INVALID_
 export const metadata: Reader<Record<string, string>> = refine(mapOf(freeText), (map, site) => {
   for (const [key, value] of Object.entries(map)) {
     if (isKnown(key) && !/^[a-zA-Z0-9_-]{1,127}$/.test(key)) {
-      site.at(key).refuse('INVALID_METADATA', value, `Rename the key "${key}": 1 to 127 letters, digits, _ and -.`);
+      site
+        .at(key)
+        .refuse('INVALID_METADATA', value, `Rename the key "${key}": 1 to 127 letters, digits, _ and -.`);
     }
   }
   return map;
 });
 
-export function checkMetadataSize(map: Record<string, string>, site: Site, siteOf: (key: string) => Site): void {
+export function checkMetadataSize(
+  map: Record<string, string>,
+  site: Site,
+  siteOf: (key: string) => Site,
+): void {
   const remedy = 'Keep large content in a bucket and fetch it at boot.';
   let total = 0;
   for (const [key, value] of Object.entries(map)) {

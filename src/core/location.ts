@@ -8,11 +8,17 @@ import { forgetProviders, googleProviderFor } from './providers';
 import { Site } from './site';
 
 /** The provider's region, or else the one region of the stack's TPUs. */
-export function defaultRegion(scope: Construct, provider: TerraformProvider | undefined, prop: string): string {
+export function defaultRegion(
+  scope: Construct,
+  provider: TerraformProvider | undefined,
+  prop: string,
+): string {
   forgetProviders(scope);
   const placement = new Placement({}, () => googleProviderFor(scope, provider));
   let found: string | undefined;
-  return placement.region ?? Lazy.stringValue({ produce: () => (found ??= regionAtSynth(scope, placement, prop)) });
+  return (
+    placement.region ?? Lazy.stringValue({ produce: () => (found ??= regionAtSynth(scope, placement, prop)) })
+  );
 }
 
 function regionAtSynth(scope: Construct, placement: Placement, prop: string): string {
@@ -21,7 +27,10 @@ function regionAtSynth(scope: Construct, placement: Placement, prop: string): st
   const regions = [...new Set(placement.region === undefined ? ofTpus : [placement.region])];
   const site = Site.root(scope.node.path);
   if (regions.length !== 1) {
-    const cause = regions.length === 0 ? 'No provider or TPU in the stack names a zone' : `The stack's TPUs are in ${regions.join(' and ')}`;
+    const cause =
+      regions.length === 0
+        ? 'No provider or TPU in the stack names a zone'
+        : `The stack's TPUs are in ${regions.join(' and ')}`;
     site.at(prop).refuse('MISSING_PROP', undefined, `${cause}. Set it, or give the GoogleProvider a zone.`);
   }
   site.throwIfRefused();

@@ -1,6 +1,7 @@
 /** Readers for Terraform's own arguments. */
 import { type ITerraformDependable, TerraformProvider, type TerraformResourceLifecycle } from 'cdktf';
-import { atSynth, block, instance, listOf, plainFlag, type Reader, word } from './readers';
+import { atSynth, block, type Fields, instance, listOf, plainFlag, type Reader, word } from './readers';
+import { project } from './values';
 
 export function provider(...types: string[]): Reader<TerraformProvider> {
   return instance(
@@ -11,13 +12,40 @@ export function provider(...types: string[]): Reader<TerraformProvider> {
 
 export const googleProvider = provider('google', 'google-beta');
 
-const dependable = instance<ITerraformDependable>((value) => 'fqn' in value, 'a resource, module or TPU construct');
+const dependable = instance<ITerraformDependable>(
+  (value) => 'fqn' in value,
+  'a resource, module or TPU construct',
+);
 export const dependsOn = listOf(dependable);
+
+/** What the constructs around a TPU take. */
+export interface SupportProps {
+  /**
+   * The project's id.
+   * @default - the provider's
+   */
+  readonly project?: string;
+  /**
+   * The Google provider that carries its resources.
+   * @default - the stack's default one
+   */
+  readonly provider?: TerraformProvider;
+  /**
+   * What must exist first.
+   * @default - only what its props refer to
+   */
+  readonly dependsOn?: ITerraformDependable[];
+}
+
+export const supportFields: Fields<SupportProps> = { project, provider: googleProvider, dependsOn };
 
 const conditions = listOf(
   block<{ condition: string; errorMessage: string }>(
-    { condition: (value, site) => word(typeof value === 'boolean' ? String(value) : value, site), errorMessage: word },
-    { required: { condition: "'${self.state != \"FAILED\"}'", errorMessage: "'It failed.'" } },
+    {
+      condition: (value, site) => word(typeof value === 'boolean' ? String(value) : value, site),
+      errorMessage: word,
+    },
+    { required: { condition: '\'${self.state != "FAILED"}\'', errorMessage: "'It failed.'" } },
   ),
 );
 

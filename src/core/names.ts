@@ -10,7 +10,10 @@ export const tpuName: Reader<string> = refine(word, (value, site) => {
   return site.refuse('INVALID_NAME', value, `Use only letters, digits and _ . ~ + % -, as in "${example}".`);
 });
 
-export function rfc1035Name(maxLength: number, code: 'INVALID_NAME' | 'INVALID_TAG' = 'INVALID_NAME'): Reader<string> {
+export function rfc1035Name(
+  maxLength: number,
+  code: 'INVALID_NAME' | 'INVALID_TAG' = 'INVALID_NAME',
+): Reader<string> {
   return refine(word, (value, site) => {
     if (/^[a-z]([-a-z0-9]*[a-z0-9])?$/.test(value) && value.length <= maxLength) return value;
     return site.refuse(
@@ -22,7 +25,10 @@ export function rfc1035Name(maxLength: number, code: 'INVALID_NAME' | 'INVALID_T
 }
 
 function slug(text: string, maxLength: number): string {
-  const dashed = text.toLowerCase().replace(/[^a-z0-9]+/g, '-').replace(/^[^a-z]+|-$/g, '');
+  const dashed = text
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .replace(/^[^a-z]+|-$/g, '');
   return dashed.slice(0, maxLength).replace(/-$/, '') || 'tpu';
 }
 

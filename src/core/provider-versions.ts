@@ -12,7 +12,11 @@ const pinArguments = block<{ stack: IConstruct; constraint: string }>(
     constraint: refine(atSynth(word), (value, site) =>
       versionRange(value)
         ? value
-        : site.refuse('INVALID_VALUE', value, "Write a Terraform constraint that some version meets, such as '~> 7.28'."),
+        : site.refuse(
+            'INVALID_VALUE',
+            value,
+            "Write a Terraform constraint that some version meets, such as '~> 7.28'.",
+          ),
     ),
   },
   { required: { stack: 'this', constraint: "'~> 7.28'" } },
@@ -64,6 +68,7 @@ export function checkProviderVersion(
   if (!range || (range.from >= need.from && range.below <= need.below)) return;
   const method = type === 'google' ? 'google' : 'googleBeta';
   const message = `The stack asks for ${type} provider "${constraint}", but ${need.reason}. Add ProviderVersions.${method}(stack, '${need.example}').`;
-  if (range.from < need.below && need.from < range.below) site().warn('PROVIDER_VERSION_RANGE', constraint, message);
+  if (range.from < need.below && need.from < range.below)
+    site().warn('PROVIDER_VERSION_RANGE', constraint, message);
   else site().refuse('PROVIDER_VERSION', constraint, message);
 }

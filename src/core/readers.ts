@@ -103,7 +103,8 @@ export function stringsOf(item: Reader<string>): Reader<string[]> {
 export function mapOf(item: Reader<string>): Reader<Record<string, string>> {
   return (value, site) => {
     if (isExpression(value)) return Token.asStringMap(value);
-    if (!isPlainObject(value)) return site.refuse('WRONG_TYPE', value, "Pass an object, such as { team: 'ml' }.");
+    if (!isPlainObject(value))
+      return site.refuse('WRONG_TYPE', value, "Pass an object, such as { team: 'ml' }.");
     if (!isKnown(value)) return value as Record<string, string>;
     return Object.fromEntries(
       Object.entries(value).flatMap(([key, each]) => {

@@ -18,14 +18,20 @@ export interface Review {
 }
 export type Rule = (review: Review) => void;
 
-export const STACK_CHECKS_ID = 'TpuChecks';
+const STACK_CHECKS_ID = 'TpuChecks';
 const PRINTED_PER_CODE = 10;
+const appRules = new WeakMap<IConstruct, Rule[]>();
 
 /** One per stack: runs the deferred rules at synth, and issues the warnings. It synthesizes nothing. */
 export class StackChecks extends TerraformElement {
   public static of(scope: Construct): StackChecks {
     const stack = TerraformStack.of(scope);
     return (stack.node.tryFindChild(STACK_CHECKS_ID) as StackChecks | undefined) ?? new StackChecks(stack);
+  }
+
+  /** Adds a rule to the review of every stack that holds one of the library's constructs. */
+  public static addToApp({ node: { root } }: IConstruct, rule: Rule): void {
+    appRules.set(root, [...(appRules.get(root) ?? []), rule]);
   }
 
   /** The warnings of the latest synth. */
@@ -57,7 +63,9 @@ export class StackChecks extends TerraformElement {
   public override toHclTerraform(): never {
     const message =
       "cdktf's HCL writer changes quotes, backslashes and line ends in text, and mangles nested blocks, so Google would not receive what you wrote. Synthesize JSON: drop --hcl and hclOutput.";
-    throw new TpuValidationError([{ code: 'HCL_UNSUPPORTED', path: this.cdktfStack.node.path, prop: '', message }]);
+    throw new TpuValidationError([
+      { code: 'HCL_UNSUPPORTED', path: this.cdktfStack.node.path, prop: '', message },
+    ]);
   }
 
   private review(): string[] {
@@ -84,7 +92,8 @@ export class StackChecks extends TerraformElement {
     forgetProviders(stack);
     const tpus = tpusBelow(stack.node.root);
     const sites = new Map<IConstruct, Site>();
-    const isOwn = (construct: IConstruct): boolean => TerraformStack.of(construct) === stack;
+    const isOwn = (construct: IConstruct): boolean =>
+      (construct.node.scopes.findLast(TerraformStack.isStack) ?? stack) === stack;
     const review: Review = {
       stack,
       tpus,
@@ -95,7 +104,7 @@ export class StackChecks extends TerraformElement {
         return site;
       },
     };
-    this.rules.forEach((rule) => rule(review));
+    [...this.rules, ...(appRules.get(stack.node.root) ?? [])].forEach((rule) => rule(review));
     return sites;
   }
 
@@ -108,7 +117,10 @@ export class StackChecks extends TerraformElement {
     }
     for (const [code, count] of counts) {
       if (count <= PRINTED_PER_CODE) continue;
-      this.print(this.cdktfStack, `[${code}] And ${count - PRINTED_PER_CODE} more. TpuTesting.synth lists them.`);
+      this.print(
+        this.cdktfStack,
+        `[${code}] And ${count - PRINTED_PER_CODE} more. TpuTesting.synth lists them.`,
+      );
     }
   }
 

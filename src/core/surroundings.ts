@@ -34,6 +34,12 @@ export interface ITpuIdentity extends IConstruct {
   grantBucketRead(bucket: ITpuBucket): void;
   /** Lets it list, read, write and delete the bucket's objects. */
   grantBucketReadWrite(bucket: ITpuBucket): void;
+  /** Lets it read a Secret Manager secret, given by its id or its `projects/…/secrets/…` path. */
+  grantSecretAccess(secret: string): void;
+  /** Lets it pull from a repository, given as `projects/…/locations/…/repositories/…` or `LOCATION-docker.pkg.dev/PROJECT/NAME`. */
+  grantArtifactRegistryRead(repository: string): void;
+  /** Gives it a role, such as `roles/tpu.viewer`, on its whole project. */
+  grantProjectRole(role: string): void;
 }
 
 /** A Cloud Storage bucket, created or existing. */

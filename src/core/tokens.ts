@@ -1,4 +1,13 @@
-import { Lazy, TerraformResource, type TerraformStack, Token, Tokenization } from 'cdktf';
+import {
+  DefaultTokenResolver,
+  Lazy,
+  StringConcat,
+  TerraformResource,
+  type TerraformStack,
+  Token,
+  Tokenization,
+} from 'cdktf';
+import { lastSegment } from './formats/resource-paths';
 
 const NUMBER_TOKEN = /-\d\.\d+e\+\d{3}/g;
 const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\})/;
@@ -51,7 +60,9 @@ interface Reference {
 // cdktf has no public way to ask what a token refers to without resolving it in some stack.
 function referenceIn(token: string): Reference {
   const [before, only, after, ...more] = splitAtTokens(token);
-  return before === '' && after === '' && more.length === 0 ? (Tokenization.reverse(only)[0] as Reference) : {};
+  return before === '' && after === '' && more.length === 0
+    ? (Tokenization.reverse(only)[0] as Reference)
+    : {};
 }
 
 /** The resource whose attribute the value is, if it is exactly that. */
@@ -68,6 +79,26 @@ export function referencedResource(value: string, type: string): TerraformResour
   return addresses.get(originStack)?.get(address);
 }
 const addresses = new WeakMap<TerraformStack, Map<string, TerraformResource>>();
+
+/** The value with each token spelt out, since a token's own number depends on the order of calls. */
+export function stableKey(value: string, stack: TerraformStack): string {
+  const spelt = (token: string): string => {
+    const { identifier, originStack } = referenceIn(token);
+    if (identifier === undefined || originStack === stack)
+      return String(
+        Tokenization.resolve(token, { scope: stack, resolver: new DefaultTokenResolver(new StringConcat()) }),
+      );
+    return `${originStack?.node.path}/${identifier}`;
+  };
+  return splitAtTokens(value)
+    .map((part, index) => (index % 2 === 0 ? part : spelt(part)))
+    .join('');
+}
+
+/** The last segment of a path, which Terraform takes if only it will know the path. */
+export function baseName(path: string): string {
+  return isKnown(path) ? lastSegment(path) : expressionOver(path, (operand) => `basename(${operand})`);
+}
 
 export function addressOf(resource: TerraformResource): string {
   return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;

@@ -1,6 +1,14 @@
 import type { Route } from '../catalog/generation';
 import { GENERATIONS } from '../catalog/generations';
-import { generationNamed, labelOf, listedShapes, routesOf, type Shape, shapeOfType, zonesOf } from '../catalog/shapes';
+import {
+  generationNamed,
+  labelOf,
+  listedShapes,
+  routesOf,
+  type Shape,
+  shapeOfType,
+  zonesOf,
+} from '../catalog/shapes';
 import { times } from '../core/inventory';
 import { readArguments } from '../core/read-props';
 import { atSynth, lowerCaseWord, type Reader, word } from '../core/readers';
@@ -35,7 +43,9 @@ export class Accelerator {
    * Any string is accepted; see `listed`.
    */
   public static of(acceleratorType: string): Accelerator {
-    const typed = readArguments('Accelerator.of', acceleratorType, (value, site) => word(value, site.at('acceleratorType')));
+    const typed = readArguments('Accelerator.of', acceleratorType, (value, site) =>
+      word(value, site.at('acceleratorType')),
+    );
     return new Accelerator(isKnown(typed) ? shapeOfType(typed) : { acceleratorType: typed, listed: false });
   }
 
@@ -46,8 +56,13 @@ export class Accelerator {
       const wanted = knownTopology(topology, site.at('topology'));
       const found = typed && generationNamed(typed);
       if (typed && !found) {
-        const guess = didYouMean(typed, GENERATIONS.map((each) => each.name));
-        site.at('generation').refuse('INVALID_VALUE', typed, `${guess} For newer hardware use Accelerator.custom.`);
+        const guess = didYouMean(
+          typed,
+          GENERATIONS.map((each) => each.name),
+        );
+        site
+          .at('generation')
+          .refuse('INVALID_VALUE', typed, `${guess} For newer hardware use Accelerator.custom.`);
       }
       return found && wanted ? shapeInGeneration(found, wanted, site.at('topology')) : undefined;
     });

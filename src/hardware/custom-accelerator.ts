@@ -1,6 +1,16 @@
 import type { Shape } from '../catalog/shapes';
 import { chipsIn } from '../catalog/topology';
-import { atSynth, block, integer, listOf, lowerCaseWord, number, plainFlag, type Reader, word } from '../core/readers';
+import {
+  atSynth,
+  block,
+  integer,
+  listOf,
+  lowerCaseWord,
+  number,
+  plainFlag,
+  type Reader,
+  word,
+} from '../core/readers';
 import { zone } from '../core/values';
 import { topology } from './shape-readers';
 
@@ -86,9 +96,20 @@ const customProps = block<CustomAcceleratorProps>(
 export const customShape: Reader<Shape> = (value, site) => {
   const props = customProps(value, site);
   if (!props || site.refused) return undefined;
-  const { acceleratorType, chips, hosts, topology, machineType, generation, defaultRuntimeVersion, ...traits } = props;
+  const {
+    acceleratorType,
+    chips,
+    hosts,
+    topology,
+    machineType,
+    generation,
+    defaultRuntimeVersion,
+    ...traits
+  } = props;
   if (topology !== undefined && chipsIn(topology) !== chips) {
-    site.at('topology').refuse('SHAPE_MISMATCH', topology, `It has ${chipsIn(topology)} chips, not ${chips}. Change one.`);
+    site
+      .at('topology')
+      .refuse('SHAPE_MISMATCH', topology, `It has ${chipsIn(topology)} chips, not ${chips}. Change one.`);
   }
   if (chips % hosts !== 0) {
     site.at('hosts').refuse('SHAPE_MISMATCH', hosts, `Pass a number that divides the ${chips} chips.`);

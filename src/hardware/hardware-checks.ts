@@ -1,7 +1,15 @@
 /** Holds a shape against what Google offers: impossible is refused, merely unlisted is a warning. */
 import type { Route } from '../catalog/generation';
 import { GENERATIONS } from '../catalog/generations';
-import { generationNamed, labelOf, listedShapes, routesOf, type Shape, typeOfSize, zonesOf } from '../catalog/shapes';
+import {
+  generationNamed,
+  labelOf,
+  listedShapes,
+  routesOf,
+  type Shape,
+  typeOfSize,
+  zonesOf,
+} from '../catalog/shapes';
 import { chipsIn, nearestTopology } from '../catalog/topology';
 import { durationSeconds } from '../core/formats/duration';
 import { nearest, type Site } from '../core/site';
@@ -15,19 +23,28 @@ const ROUTE_NAMES: Record<Route, [service: string, constructs: string]> = {
 const LONGEST_FLEX_START = 604_800;
 const SHORTEST_COMPUTE_FLEX_START = 600;
 
-const constructsFor = (routes: readonly Route[]): string => routes.map((route) => ROUTE_NAMES[route][1]).join(', or ');
+const constructsFor = (routes: readonly Route[]): string =>
+  routes.map((route) => ROUTE_NAMES[route][1]).join(', or ');
 
 export function checkOffered(shape: Shape, route: Route, site: Site): void {
   const label = labelOf(shape);
   if (!shape.listed && isKnown(label)) {
     const remedy = `The nearest listed is ${nearestListed(shape)}. If yours is newer, describe it with Accelerator.custom.`;
-    site.warn('UNLISTED_ACCELERATOR', label, `It is not in the catalogue, so it is sent unchecked. ${remedy}`);
+    site.warn(
+      'UNLISTED_ACCELERATOR',
+      label,
+      `It is not in the catalogue, so it is sent unchecked. ${remedy}`,
+    );
   }
   if (!shape.traits || routesOf(shape).includes(route)) return;
   const [service] = ROUTE_NAMES[route];
   const remedy = `Use ${constructsFor(routesOf(shape))}.`;
   if (!shape.routes && shape.traits.undocumentedRoutes?.includes(route)) {
-    site.warn('UNLISTED_ROUTE', label, `Google does not support ${shape.traits.name} through ${service}. ${remedy}`);
+    site.warn(
+      'UNLISTED_ROUTE',
+      label,
+      `Google does not support ${shape.traits.name} through ${service}. ${remedy}`,
+    );
   } else {
     const what = shape.routes ? `This form of ${shape.traits.name}` : shape.traits.name;
     site.refuse('ROUTE_UNSUPPORTED', label, `${what} is not offered through ${service}. ${remedy}`);
@@ -37,12 +54,19 @@ export function checkOffered(shape: Shape, route: Route, site: Site): void {
 function nearestListed(shape: Shape): string {
   const generation = shape.traits && generationNamed(shape.traits.name);
   if (generation) return typeOfSize(generation, chipsIn(nearestTopology(generation, shape.chips ?? 1)));
-  const names = listedShapes().flatMap((each) => (shape.acceleratorType ? each.acceleratorType : each.machineType) ?? []);
+  const names = listedShapes().flatMap(
+    (each) => (shape.acceleratorType ? each.acceleratorType : each.machineType) ?? [],
+  );
   return nearest(shape.acceleratorType ?? shape.machineType ?? labelOf(shape), names);
 }
 
 /** The site is made only when there is something to say, since this runs for every TPU. */
-export function checkZone(shape: Shape, zone: string | undefined, flexStartOn: Route | undefined, site: () => Site): void {
+export function checkZone(
+  shape: Shape,
+  zone: string | undefined,
+  flexStartOn: Route | undefined,
+  site: () => Site,
+): void {
   if (!isKnown(zone)) return;
   const flexZones = (flexStartOn && shape.traits?.flexStart?.[flexStartOn]) ?? [];
   const zones = flexZones.length > 0 ? flexZones : zonesOf(shape);
@@ -55,7 +79,9 @@ export function checkZone(shape: Shape, zone: string | undefined, flexStartOn: R
 export function checkRuntime({ traits, hosts }: Shape, runtime: string, site: Site): void {
   const generation = traits && generationNamed(traits.name);
   if (!generation || !isKnown(runtime) || runtime === traits.runtime) return;
-  const madeFor = GENERATIONS.filter((each) => each.runtimePattern?.test(runtime) || each.runtime === runtime);
+  const madeFor = GENERATIONS.filter(
+    (each) => each.runtimePattern?.test(runtime) || each.runtime === runtime,
+  );
   if (madeFor.length > 0 && !madeFor.includes(generation)) {
     const names = madeFor.map(({ name }) => name).join(', ');
     const cause = `It was made for ${names}, and on ${generation.name} a job may silently run on the CPU.`;
@@ -72,19 +98,32 @@ export function checkMultislice(shape: Shape, count: number, site: Site): void {
   site.refuse('MULTISLICE_UNSUPPORTED', count, remedy);
 }
 
-export function checkFlexStart(shape: Shape | undefined, route: Route, maxRunDuration: string | undefined, site: Site): void {
+export function checkFlexStart(
+  shape: Shape | undefined,
+  route: Route,
+  maxRunDuration: string | undefined,
+  site: Site,
+): void {
   const offers = shape?.traits?.flexStart;
   if (shape && offers && !offers[route]) {
     const offering = GENERATIONS.filter((each) => each.flexStart?.[route]).map(({ name }) => name);
     const cause = `Through ${ROUTE_NAMES[route][0]}, flex-start is offered for ${offering.join(', ')}, not ${labelOf(shape)}.`;
-    site.refuse('FLEX_START_LIMIT', { maxRunDuration }, `${cause} Change the accelerator or the capacity type.`);
+    site.refuse(
+      'FLEX_START_LIMIT',
+      { maxRunDuration },
+      `${cause} Change the accelerator or the capacity type.`,
+    );
   }
   const seconds = isKnown(maxRunDuration) ? durationSeconds(maxRunDuration)! : NaN;
   if (seconds > LONGEST_FLEX_START) {
-    site.at('maxRunDuration').refuse('FLEX_START_LIMIT', maxRunDuration, 'Flex-start runs for at most 7d. Shorten it, or reserve.');
+    site
+      .at('maxRunDuration')
+      .refuse('FLEX_START_LIMIT', maxRunDuration, 'Flex-start runs for at most 7d. Shorten it, or reserve.');
   }
   if (route === 'compute' && seconds < SHORTEST_COMPUTE_FLEX_START) {
-    site.at('maxRunDuration').refuse('FLEX_START_LIMIT', maxRunDuration, 'Compute Engine needs at least 10m. Lengthen it.');
+    site
+      .at('maxRunDuration')
+      .refuse('FLEX_START_LIMIT', maxRunDuration, 'Compute Engine needs at least 10m. Lengthen it.');
   }
 }
 
@@ -95,6 +134,7 @@ export function checkDiskType(shape: Shape | undefined, type: string | undefined
   const isRuledOut =
     GENERATIONS.some((each) => each.diskTypes?.includes(type)) ||
     (type.startsWith('pd-') && !offered.some((each) => each.startsWith('pd-')));
-  if (isRuledOut) site.refuse('DISK_TYPE_UNSUPPORTED', type, `${shape.traits!.name} cannot attach it. ${remedy}`);
+  if (isRuledOut)
+    site.refuse('DISK_TYPE_UNSUPPORTED', type, `${shape.traits!.name} cannot attach it. ${remedy}`);
   else site.warn('UNLISTED_DISK_TYPE', type, `Google does not list it for ${shape.traits!.name}. ${remedy}`);
 }

@@ -16,7 +16,8 @@ import type { Site } from '../core/site';
 export const topology: Reader<string> = refine(
   word,
   (value, site) =>
-    cleanTopology(value) ?? site.refuse('ILLEGAL_TOPOLOGY', value, 'Write chips per side, as in 4x4 or 2x2x4.'),
+    cleanTopology(value) ??
+    site.refuse('ILLEGAL_TOPOLOGY', value, 'Write chips per side, as in 4x4 or 2x2x4.'),
 );
 
 export function shapeInGeneration(generation: Generation, wanted: string, site: Site): Shape | undefined {
@@ -25,16 +26,26 @@ export function shapeInGeneration(generation: Generation, wanted: string, site: 
     ? `${generation.topologies.slice(0, 4).join(', ')}, or three ascending multiples of 4 up to ${generation.maxCubeChips} chips`
     : generation.topologies.join(', ');
   const nearest = nearestTopology(generation, chipsIn(wanted));
-  return site.refuse('ILLEGAL_TOPOLOGY', wanted, `${generation.name} comes in ${rule}. The nearest is ${nearest}.`);
+  return site.refuse(
+    'ILLEGAL_TOPOLOGY',
+    wanted,
+    `${generation.name} comes in ${rule}. The nearest is ${nearest}.`,
+  );
 }
 
-export function shapeOfMachine(machineType: string, wanted: string | undefined, site: Site): Shape | undefined {
+export function shapeOfMachine(
+  machineType: string,
+  wanted: string | undefined,
+  site: Site,
+): Shape | undefined {
   const generation = generationOfMachine(machineType);
   if (!generation) return unlistedMachineShape(machineType, wanted, site);
   if (wanted === undefined) {
     const whole = shapeOfType(machineType);
     if (whole.listed) return whole;
-    return site.at('topology').refuse('MISSING_SHAPE', wanted, `${machineType} is one host of a larger slice. Add a topology.`);
+    return site
+      .at('topology')
+      .refuse('MISSING_SHAPE', wanted, `${machineType} is one host of a larger slice. Add a topology.`);
   }
   const shape = shapeInGeneration(generation, wanted, site.at('topology'));
   return shape && withMachine(shape, machineType, site);
@@ -42,13 +53,20 @@ export function shapeOfMachine(machineType: string, wanted: string | undefined, 
 
 export function withMachine(shape: Shape, machineType: string, site: Site): Shape | undefined {
   const remedy = `${labelOf(shape)} runs on ${shape.machineType ?? 'no machine type'}. Change or drop machineType.`;
-  return onMachine(shape, machineType) ?? site.at('machineType').refuse('SHAPE_MISMATCH', machineType, remedy);
+  return (
+    onMachine(shape, machineType) ?? site.at('machineType').refuse('SHAPE_MISMATCH', machineType, remedy)
+  );
 }
 
-export function unlistedMachineShape(machineType: string, wanted: string | undefined, site: Site): Shape | undefined {
+export function unlistedMachineShape(
+  machineType: string,
+  wanted: string | undefined,
+  site: Site,
+): Shape | undefined {
   const chipsPerHost = chipsOfMachine(machineType);
   if (!chipsPerHost) {
-    const remedy = 'A TPU machine type ends in its chips, as ct6e-standard-4t does. Describe any other with Accelerator.custom.';
+    const remedy =
+      'A TPU machine type ends in its chips, as ct6e-standard-4t does. Describe any other with Accelerator.custom.';
     return site.at('machineType').refuse('SHAPE_MISMATCH', machineType, remedy);
   }
   const chips = wanted === undefined ? chipsPerHost : chipsIn(wanted);

@@ -53,7 +53,9 @@ export interface FetchSecretOptions {
 }
 
 export const absolutePath: Reader<string> = refine(word, (value, site) =>
-  /^\/+[^/]/.test(value) ? value : site.refuse('INVALID_VALUE', value, 'Pass an absolute path below /, such as /mnt/data.'),
+  /^\/+[^/]/.test(value)
+    ? value
+    : site.refuse('INVALID_VALUE', value, 'Pass an absolute path below /, such as /mnt/data.'),
 );
 
 const mountRules = { required: { mountPath: "'/mnt/data'" } };
@@ -68,7 +70,9 @@ const secretOptions = refine(
       project,
       path: absolutePath,
       environmentVariable: refine(atSynth(word), (value, site) =>
-        /^[A-Za-z_]\w*$/.test(value) ? value : site.refuse('INVALID_NAME', value, 'Use letters, digits and _, as in HF_TOKEN.'),
+        /^[A-Za-z_]\w*$/.test(value)
+          ? value
+          : site.refuse('INVALID_NAME', value, 'Use letters, digits and _, as in HF_TOKEN.'),
       ),
     },
     { required: { secret: "'hf-token'" } },
@@ -76,7 +80,9 @@ const secretOptions = refine(
   (options, site) =>
     (options.path ?? options.environmentVariable) || site.refused
       ? options
-      : site.at('path').refuse('MISSING_PROP', undefined, 'Say where the secret goes: set path or environmentVariable.'),
+      : site
+          .at('path')
+          .refuse('MISSING_PROP', undefined, 'Say where the secret goes: set path or environmentVariable.'),
 );
 
 const fileText: Reader<string> = (value, site) => {
@@ -94,7 +100,9 @@ const fileText: Reader<string> = (value, site) => {
 export class StartupScript {
   /** A script exactly as written. Tokens in it resolve; `${HOME}` stays shell. */
   public static fromText(script: string): StartupScript {
-    const source = readArguments('StartupScript.fromText', script, (value, site) => text(value, site.at('script')));
+    const source = readArguments('StartupScript.fromText', script, (value, site) =>
+      text(value, site.at('script')),
+    );
     return new StartupScript([scriptStep(source, 'run a script')]);
   }
 
@@ -105,16 +113,24 @@ export class StartupScript {
 
   /** Mounts a bucket with `gcsfuse`, which the image must have. The TPU's identity needs a grant on it. */
   public static mountBucket(bucket: ITpuBucket, options: MountOptions): StartupScript {
-    const { mountPath, readOnly = false } = readArguments('StartupScript.mountBucket', options ?? {}, (value, site) => {
-      bucketReader(bucket, site.at('bucket'));
-      return bucketOptions(value, site);
-    });
+    const { mountPath, readOnly = false } = readArguments(
+      'StartupScript.mountBucket',
+      options ?? {},
+      (value, site) => {
+        bucketReader(bucket, site.at('bucket'));
+        return bucketOptions(value, site);
+      },
+    );
     return new StartupScript([bucketStep(bucket.bucketName, mountPath, readOnly)]);
   }
 
   /** Mounts an attached disk, and formats it as ext4 only if it is blank. */
   public static mountDisk(options: MountDiskOptions): StartupScript {
-    const { deviceName, mountPath, readOnly } = readArguments('StartupScript.mountDisk', options ?? {}, diskOptions);
+    const { deviceName, mountPath, readOnly } = readArguments(
+      'StartupScript.mountDisk',
+      options ?? {},
+      diskOptions,
+    );
     return new StartupScript([diskStep(deviceName ?? 'persistent-disk-1', mountPath, readOnly ?? false)]);
   }
 
@@ -135,7 +151,9 @@ export class StartupScript {
 
   /** Several scripts and steps, one after the other. A string is taken as `fromText` takes it. */
   public static compose(steps: (StartupScript | string)[]): StartupScript {
-    const scripts = readArguments('StartupScript.compose', steps, (value, site) => listOf(startupScript)(value, site.at('steps')));
+    const scripts = readArguments('StartupScript.compose', steps, (value, site) =>
+      listOf(startupScript)(value, site.at('steps')),
+    );
     return new StartupScript(scripts.flatMap((script) => script.steps));
   }
 

@@ -10,6 +10,11 @@ export function lastSegment(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
+/** The id that follows a collection's name in a path, such as the project after `projects`. */
+export function segmentAfter(collection: string, path = ''): string | undefined {
+  return new RegExp(`(?:^|/)${collection}/([^/]+)`).exec(path)?.[1];
+}
+
 export function regionOfZone(zone: string): string {
   return zone.replace(/-[^-]*$/, '');
 }
@@ -26,9 +31,17 @@ export function networkPath(network: string, project?: string): string {
 }
 
 /** A short subnetwork name belongs to its network's project, which on a Shared VPC is the host. */
-export function subnetworkPath(subnetwork: string, network?: string, project?: string, region?: string): string {
-  const networkProject = /(?:^|\/)projects\/([^/]+)/.exec(network ?? '')?.[1];
-  return fullPath(subnetwork, networkProject ?? project, region && `regions/${region}/subnetworks`);
+export function subnetworkPath(
+  subnetwork: string,
+  network?: string,
+  project?: string,
+  region?: string,
+): string {
+  return fullPath(
+    subnetwork,
+    segmentAfter('projects', network) ?? project,
+    region && `regions/${region}/subnetworks`,
+  );
 }
 
 export function diskPath(disk: string, project?: string, zone?: string): string {

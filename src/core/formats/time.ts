@@ -1,10 +1,15 @@
 import { parseISO } from 'date-fns/parseISO';
 
-const WITH_OFFSET = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.(\d{1,9}))?)?(?:Z|[+-](?:[01]\d|2[0-3])(?::?\d\d)?)$/;
+const WITH_OFFSET =
+  /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.(\d{1,9}))?)?(?:Z|[+-](?:[01]\d|2[0-3])(?::?\d\d)?)$/;
 
 /** An RFC 3339 time in UTC as gcloud writes it, or undefined if the text does not name one instant. */
 export function utcTime(text: string): string | undefined {
-  const clean = text.trim().toUpperCase().replace(/ ?(UTC|GMT)$/, 'Z').replace(/ (?=[Z+-])/, '');
+  const clean = text
+    .trim()
+    .toUpperCase()
+    .replace(/ ?(UTC|GMT)$/, 'Z')
+    .replace(/ (?=[Z+-])/, '');
   const match = WITH_OFFSET.exec(clean);
   if (!match) return undefined;
   // A Date holds only milliseconds, so the fraction goes around it.

@@ -1,0 +1,15 @@
+import { ComputeSlice } from './compute-slice';
+import { Fleet } from './fleet';
+import { GkeMultislice } from './gke-multislice';
+import { Multislice } from './multislice';
+import { PrivateTraining } from './private-training';
+import { LegacyNode } from './tpu-node';
+
+export const EXAMPLES = {
+  multislice: Multislice,
+  'private-training': PrivateTraining,
+  fleet: Fleet,
+  'compute-slice': ComputeSlice,
+  'gke-multislice': GkeMultislice,
+  'tpu-node': LegacyNode,
+};

@@ -1,0 +1,34 @@
+/** Writes the files that follow from the source. With --check it fails if one is stale. */
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { apiReference, apiReport } from './generators/api';
+import { acceleratorTypes, shapesPage } from './generators/hardware';
+import { codesPage } from './generators/codes';
+import { ROOT } from './support/root';
+
+// The enum comes first, because the API files list it.
+const GENERATED: Record<string, () => string> = {
+  'src/hardware/accelerator-type.ts': acceleratorTypes,
+  'docs/shapes.md': shapesPage,
+  'docs/codes.md': codesPage,
+  'docs/api.md': apiReference,
+  'api-report.txt': apiReport,
+};
+
+async function main(): Promise<void> {
+  for (const [file, generate] of Object.entries(GENERATED)) {
+    const filepath = join(ROOT, file);
+    const text = file.endsWith('.ts')
+      ? await format(generate(), { ...(await resolveConfig(filepath)), filepath })
+      : generate();
+    if (!process.argv.includes('--check')) {
+      writeFileSync(filepath, text);
+    } else if (!existsSync(filepath) || readFileSync(filepath, 'utf8') !== text) {
+      console.error(`${file} is stale. Run npm run generate, and review the change.`);
+      process.exitCode = 1;
+    }
+  }
+}
+
+void main();

@@ -1,0 +1,19 @@
+import { ERRORS, WARNINGS } from '../../src/core/codes';
+import { code, page, table } from './markdown';
+
+const index = (codes: Record<string, string>): string =>
+  table(
+    ['Code', 'Meaning'],
+    Object.entries(codes).map(([name, meaning]) => [code(name), meaning]),
+  );
+
+export function codesPage(): string {
+  return page(
+    'Error and warning codes',
+    '[Checks](checks.md) explains when each kind is raised, and how to acknowledge a warning.',
+    '## Errors',
+    index(ERRORS),
+    '## Warnings',
+    index(WARNINGS),
+  );
+}

@@ -1,0 +1,60 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { ROOT } from './root';
+
+const PEERS = ['cdktf', 'constructs', '@cdktf/*', 'cdktf-google-tpu'];
+const COMMAND = { banner: { js: '#!/usr/bin/env node' } };
+
+const useBuiltLibrary: Plugin = {
+  name: 'use-built-library',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\.\/index$/ }, () => ({ path: './index.js', external: true })),
+};
+
+const BUNDLES: [source: string, output: string, options?: BuildOptions][] = [
+  ['index.ts', 'index.js'],
+  ['testing/index.ts', 'testing.js'],
+  // Terraform starts it several times a command, and a smaller file parses sooner.
+  ['plugin/main.ts', 'provider.cjs', { minify: true }],
+  ['bin/tpu-emulator.ts', 'tpu-emulator.js', COMMAND],
+  ['bin/tpu-smoke-test.ts', 'tpu-smoke-test.js', { ...COMMAND, plugins: [useBuiltLibrary] }],
+];
+
+/** Writes the JavaScript of dist/, and the licences of the packages that went into it. */
+export async function bundle(): Promise<void> {
+  const results = await Promise.all(
+    BUNDLES.map(([source, output, options]) =>
+      build({
+        absWorkingDir: ROOT,
+        entryPoints: [`src/${source}`],
+        outfile: `dist/${output}`,
+        bundle: true,
+        platform: 'node',
+        target: 'node20',
+        mainFields: ['module', 'main'],
+        external: PEERS,
+        legalComments: 'none',
+        metafile: true,
+        ...options,
+      }),
+    ),
+  );
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile!.inputs));
+  const packages = new Set(
+    inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []),
+  );
+  const notices = new Set([...packages].map((folder) => noticeOf(join(ROOT, folder))).sort());
+  writeFileSync(join(ROOT, 'dist/THIRD-PARTY-LICENSES.txt'), [...notices].join(`\n${'-'.repeat(80)}\n`));
+}
+
+function noticeOf(folder: string): string {
+  const read = (file: string): string => readFileSync(join(folder, file), 'utf8');
+  const { name, version, license } = JSON.parse(read('package.json'));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copyright)/i.test(file));
+  // Some packages keep their licence at the end of the README.
+  const text =
+    files.length > 0 ? files.map(read).join('\n') : /^#*\s*licen[cs]e\b[^]*/im.exec(read('README.md'))?.[0];
+  if (!text) throw new Error(`${name} is bundled, but has no licence text.`);
+  return `${name} ${version} (${license})\n\n${text.trim()}\n`;
+}

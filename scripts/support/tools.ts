@@ -1,0 +1,59 @@
+/** The pinned programs of the end-to-end tests and the benchmark, from conda-forge. */
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+const PINS = {
+  terraform: 'terraform=1.15.5',
+  tofu: 'opentofu=1.11.5',
+  google6: 'terraform-provider-google=6.49.2',
+  google7: 'terraform-provider-google=7.33.0',
+  shellcheck: 'shellcheck=0.11.0',
+  gcloud: 'google-cloud-sdk=588.0.0',
+  node: 'nodejs=22',
+};
+export type Tool = keyof typeof PINS;
+
+const CACHE = process.env.TPU_TOOLS_DIR ?? join(homedir(), '.cache/cdktf-google-tpu');
+const prefixOf = (tool: Tool): string => join(CACHE, PINS[tool].replace('=', '-'));
+
+export const binDirectory = (tool: Tool): string => join(prefixOf(tool), 'bin');
+export const binary = (tool: Tool): string => join(binDirectory(tool), tool);
+
+export function installTools(tools = Object.keys(PINS) as Tool[]): void {
+  for (const tool of tools) {
+    const prefix = prefixOf(tool);
+    const receipt = join(prefix, 'installed');
+    if (existsSync(receipt)) continue;
+    rmSync(prefix, { recursive: true, force: true });
+    console.log(`Installing ${PINS[tool]} with micromamba into ${prefix}`);
+    const args = [
+      'create',
+      '--quiet',
+      '--yes',
+      '--prefix',
+      prefix,
+      '--override-channels',
+      '--channel',
+      'conda-forge',
+      PINS[tool],
+    ];
+    execFileSync('micromamba', args, { stdio: 'inherit' });
+    writeFileSync(receipt, '');
+  }
+}
+
+/** Puts a google provider where Terraform and OpenTofu look without being configured, so that the bundled one is still found. */
+export function offerGoogleProviders(home: string): void {
+  for (const tool of ['google6', 'google7'] as const) {
+    const version = PINS[tool].split('=')[1];
+    const source = join(prefixOf(tool), 'plugins/registry.terraform.io/hashicorp/google', version);
+    for (const registry of ['registry.terraform.io', 'registry.opentofu.org']) {
+      const folder = join(home, '.terraform.d/plugins', registry, 'hashicorp/google', version);
+      mkdirSync(folder, { recursive: true });
+      const platform = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;
+      if (existsSync(source)) execFileSync('cp', ['-Rs', join(source, platform), folder]);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import type { ComputeInstanceGroupManager } from '@cdktf/provider-google/lib/compute-instance-group-manager';
+import type { ComputeInstanceTemplate } from '@cdktf/provider-google/lib/compute-instance-template';
+import type { ComputeResourcePolicy } from '@cdktf/provider-google/lib/compute-resource-policy';
+import type { Construct } from 'constructs';
+import { metaArguments } from '../common/props';
+import { createWorkloadPolicy } from '../common/workload-policy';
+import { google } from '../core/bindings';
+import { version } from '../core/formats/version-range';
+import { checkProviderVersion } from '../core/provider-versions';
+import { googleProviderFor } from '../core/providers';
+import { StackChecks } from '../core/stack-checks';
+import { addressOf, baseName } from '../core/tokens';
+import { bootDisk, deviceName, hostConfig } from './host-config';
+import type { ResolvedSlice } from './resolve-slice';
+
+export interface Group {
+  readonly resource: ComputeInstanceGroupManager;
+  readonly template: ComputeInstanceTemplate;
+  readonly policy: ComputeResourcePolicy;
+}
+
+const BULK_GROUPS = {
+  from: version(7, 28),
+  below: Infinity,
+  reason: 'a slice of several hosts needs 7.28 or later, which can create them all at once',
+  example: '~> 7.28',
+};
+
+export function createGroup(scope: Construct, slice: ResolvedSlice): Group {
+  const { props, name, shape, placement } = slice;
+  const template = createTemplate(scope, slice);
+  const policy = createWorkloadPolicy(scope, props, placement, name, shape.topology!);
+  const resource = new (google.ComputeInstanceGroupManager())(scope, 'Default', {
+    // The provider would update the group in place, which Google does not allow for a slice.
+    ...metaArguments(props, {
+      preventDestroy: props.deletionProtection === true,
+      replaceTriggeredBy: [template, policy].map(addressOf),
+    }),
+    name,
+    project: props.project,
+    zone: props.zone,
+    timeouts: props.timeouts,
+    baseInstanceName: name,
+    targetSize: shape.hosts,
+    version: [{ instanceTemplate: template.selfLink }],
+    resourcePolicies: { workloadPolicy: policy.selfLink },
+    instanceLifecyclePolicy: { defaultActionOnFailure: 'DO_NOTHING' },
+    waitForInstances: props.waitUntilActive,
+  });
+  // The bindings were generated from provider 6.50, which lacks the block.
+  resource.addOverride('target_size_policy', { mode: 'BULK' });
+  StackChecks.of(scope).add((review) =>
+    checkProviderVersion(googleProviderFor(scope, props.provider), BULK_GROUPS, () => review.site(scope)),
+  );
+  return { resource, template, policy };
+}
+
+function createTemplate(scope: Construct, slice: ResolvedSlice): ComputeInstanceTemplate {
+  const { props, image, disks, placement } = slice;
+  const { description, ...host } = hostConfig(slice);
+  const { size, type, kmsKey } = bootDisk(slice);
+  return new (google.ComputeInstanceTemplate())(scope, 'Template', {
+    ...host,
+    provider: props.provider,
+    dependsOn: props.dependsOn,
+    region: placement.region,
+    instanceDescription: description,
+    disk: [
+      {
+        boot: true,
+        sourceImage: image,
+        diskSizeGb: size,
+        diskType: type,
+        diskEncryptionKey: kmsKey ? { kmsKeySelfLink: kmsKey } : undefined,
+      },
+      // A template names a zonal disk without its path.
+      ...disks.map(({ sourceDisk, mode }, index) => ({
+        boot: false,
+        autoDelete: false,
+        source: baseName(sourceDisk),
+        mode,
+        deviceName: deviceName(index),
+      })),
+    ],
+  });
+}

@@ -1,0 +1,53 @@
+import type { ComputeInstance } from '@cdktf/provider-google/lib/compute-instance';
+import { DataResource } from 'cdktf';
+import type { Construct } from 'constructs';
+import { keysThatOthersAdd } from '../common/host-settings';
+import { metaArguments } from '../common/props';
+import { google } from '../core/bindings';
+import { addressOf, isKnown } from '../core/tokens';
+import { bootDisk, deviceName, hostConfig } from './host-config';
+import type { ResolvedSlice } from './resolve-slice';
+
+export function createInstance(scope: Construct, slice: ResolvedSlice): ComputeInstance {
+  const { props, image, disks, metadata } = slice;
+  const host = hostConfig(slice);
+  const { size, type, kmsKey } = bootDisk(slice);
+
+  // The provider would stop the VM to change these, and a TPU VM cannot be stopped.
+  const { machineType, scheduling, serviceAccount, networkInterface, shieldedInstanceConfig } = host;
+  const script = props.replaceOnScriptChange
+    ? isKnown(metadata)
+      ? metadata['startup-script']
+      : metadata
+    : undefined;
+  const needsRestart = new DataResource(scope, 'NeedsRestart', {
+    triggersReplace: {
+      machineType,
+      scheduling,
+      serviceAccount,
+      networkInterface,
+      shieldedInstanceConfig,
+      script,
+    },
+  });
+
+  return new (google.ComputeInstance())(scope, 'Default', {
+    ...host,
+    ...metaArguments(props, {
+      preventDestroy: props.deletionProtection === true,
+      ignoreChanges: keysThatOthersAdd(props),
+      replaceTriggeredBy: [addressOf(needsRestart)],
+    }),
+    zone: props.zone,
+    timeouts: props.timeouts,
+    bootDisk: { initializeParams: { image, size, type }, kmsKeySelfLink: kmsKey },
+    attachedDisk:
+      disks.length > 0
+        ? disks.map(({ sourceDisk, mode }, index) => ({
+            source: sourceDisk,
+            mode,
+            deviceName: deviceName(index),
+          }))
+        : undefined,
+  });
+}

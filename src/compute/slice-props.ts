@@ -1,0 +1,45 @@
+import { vmFields, type VmProps } from '../common/host-props';
+import { machineFields, type MachineProps } from '../common/machine-props';
+import { tpuFields, type TpuProps } from '../common/props';
+import { rfc1035Name } from '../core/names';
+import { block, integer, plainFlag, refine, atSynth } from '../core/readers';
+
+/** The props of `TpuSlice`. Any change replaces a slice of several hosts. */
+export interface TpuSliceProps extends MachineProps, VmProps, TpuProps {
+  /**
+   * Replaces a single host when its startup script changes, so that the new script runs.
+   * @default - false: the metadata changes in place. Several hosts are always replaced.
+   */
+  readonly replaceOnScriptChange?: boolean;
+  /**
+   * Makes the deploy wait until the hosts run, for at most `timeouts.create`.
+   * @default - false: the deploy ends once the group of several hosts exists. A single host is always awaited.
+   */
+  readonly waitUntilActive?: boolean;
+}
+
+// It leaves room for the topology in the policy's name, and for the suffix of each host's.
+const LONGEST_NAME = 63 - '-16x16x24'.length;
+const MULTISLICE = 'Compute Engine has no multislice. Use QueuedResource or TpuNodePool.';
+
+export const sliceProps = block<TpuSliceProps & { sliceCount?: number }>(
+  {
+    ...machineFields,
+    ...vmFields,
+    ...tpuFields,
+    name: rfc1035Name(LONGEST_NAME),
+    replaceOnScriptChange: plainFlag,
+    waitUntilActive: plainFlag,
+    sliceCount: refine(atSynth(integer(1)), (count, site) =>
+      count === 1 ? count : site.refuse('MULTISLICE_UNSUPPORTED', count, MULTISLICE),
+    ),
+  },
+  {
+    elsewhere: {
+      multisliceParams: MULTISLICE,
+      runtimeVersion: 'Compute Engine boots an image: see bootDiskConfig.sourceImage.',
+      schedulingConfig: 'Use spot, reservationName or flexStart.',
+      acceleratorConfig: 'Use acceleratorType and topology.',
+    },
+  },
+);

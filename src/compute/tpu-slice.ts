@@ -1,0 +1,66 @@
+import type { ComputeInstanceTemplate } from '@cdktf/provider-google/lib/compute-instance-template';
+import type { ComputeResourcePolicy } from '@cdktf/provider-google/lib/compute-resource-policy';
+import type { TerraformResource } from 'cdktf';
+import type { Construct } from 'constructs';
+import { argument, instanceSsh, locationFlags } from '../common/gcloud';
+import { isPrivate } from '../common/interfaces';
+import { capacityOf } from '../common/machine-props';
+import { registerTpu } from '../common/register';
+import { TpuConstruct } from '../common/tpu-construct';
+import { readProps } from '../core/read-props';
+import { Accelerator } from '../hardware/accelerator';
+import { createGroup } from './multi-host';
+import { type ResolvedSlice, resolveSlice } from './resolve-slice';
+import { createInstance } from './single-host';
+import { sliceProps, type TpuSliceProps } from './slice-props';
+
+/** One slice of v5p, v6e or TPU7x on Compute Engine. Several hosts need google provider 7.28 or later. */
+export class TpuSlice extends TpuConstruct {
+  /** The `google_compute_instance` of a single host, or the `google_compute_instance_group_manager` of several. */
+  public readonly resource: TerraformResource;
+  /** The instance template of several hosts. */
+  public readonly template?: ComputeInstanceTemplate;
+  /** The workload policy of several hosts. */
+  public readonly policy?: ComputeResourcePolicy;
+  /** The slice's hardware. */
+  public readonly accelerator: Accelerator;
+  private readonly slice: ResolvedSlice;
+
+  constructor(scope: Construct, id: string, props: TpuSliceProps) {
+    super(scope, id);
+    this.slice = readProps(this, props, sliceProps, (read, site) => resolveSlice(this, read, site));
+    const { props: read, shape, name, placement } = this.slice;
+    this.accelerator = Accelerator._ofShape(shape);
+    if (shape.hosts === 1) this.resource = createInstance(this, this.slice);
+    else
+      ({
+        resource: this.resource,
+        template: this.template,
+        policy: this.policy,
+      } = createGroup(this, this.slice));
+
+    const claims = [{ collection: this.resource.terraformResourceType, prop: 'name', names: [name] }];
+    const { reservationName, network, identity } = read;
+    registerTpu(
+      'compute',
+      { construct: this, kind: 'TpuSlice', resources: [this.resource], placement, claims },
+      [{ shape, slices: 1, capacity: capacityOf(read), reservationName, network, identity }],
+    );
+  }
+
+  /** The name of the instance or of the group. */
+  public get name(): string {
+    return this.resource.getStringAttribute('name');
+  }
+
+  /** The command that opens a shell on the first host, through IAP if the slice is private. */
+  public get sshCommand(): string {
+    const at = {
+      project: this.resource.getStringAttribute('project'),
+      zone: this.resource.getStringAttribute('zone'),
+    };
+    const name = argument(this.name);
+    const firstOfGroup = `"$(gcloud compute instance-groups managed list-instances ${name}${locationFlags(at)} --limit=1 --format='value(name)')"`;
+    return instanceSsh(this.template ? firstOfGroup : name, at, isPrivate(this.slice.interfaces));
+  }
+}

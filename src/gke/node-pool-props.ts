@@ -1,0 +1,198 @@
+import type { ContainerCluster } from '@cdktf/provider-google/lib/container-cluster';
+import { type IResolvable, TerraformElement, Tokenization } from 'cdktf';
+import { hostFields, type HostProps } from '../common/host-props';
+import { machineFields, type MachineProps } from '../common/machine-props';
+import { tpuFields, type TpuProps } from '../common/props';
+import { labelValue } from '../core/labels';
+import { rfc1035Name } from '../core/names';
+import {
+  atSynth,
+  block,
+  choice,
+  constant,
+  flag,
+  instance,
+  integer,
+  listOf,
+  mapOf,
+  plainFlag,
+  refine,
+  word,
+} from '../core/readers';
+import { isKnown } from '../core/tokens';
+import { location, resourceLink } from '../core/values';
+
+/** Scaling in whole slices. Each slice of several hosts is a pool of its own, which is empty or full. */
+export interface SliceAutoscaling {
+  /**
+   * The slices that always run.
+   * @default 0
+   */
+  readonly minSlices?: number;
+  /**
+   * The most slices.
+   * @default - `sliceCount`, or else 1
+   */
+  readonly maxSlices?: number;
+}
+
+/** A Kubernetes taint. */
+export interface Taint {
+  /** Its key. */
+  readonly key: string;
+  /** Its value. */
+  readonly value: string;
+  /** `NO_SCHEDULE`, `PREFER_NO_SCHEDULE` or `NO_EXECUTE`. Kubernetes' spellings work too. */
+  readonly effect: string;
+}
+
+/** The props of `TpuNodePool`. `network` must be the cluster's own; its extra networks become further NICs. */
+export interface TpuNodePoolProps extends MachineProps, HostProps, TpuProps {
+  /** The cluster: its name, its `projects/…/locations/…/clusters/…` path, or its generated resource or data source. */
+  readonly cluster: string | ContainerCluster;
+  /**
+   * The cluster's region or zone.
+   * @default - that of the cluster's path or construct, or else the pool's zone
+   */
+  readonly location?: string;
+  /**
+   * The slices of a multislice, each a pool. The first is named `NAME`, the others `NAME-1`, `NAME-2` and so on.
+   * @default 1
+   */
+  readonly sliceCount?: number;
+  /**
+   * Lets GKE add and remove whole slices.
+   * @default - a fixed size, except that flex-start scales from zero
+   */
+  readonly autoscaling?: SliceAutoscaling;
+  /**
+   * Has each slice of several hosts wait in a queue for flex-start capacity. To turn it off again, set false.
+   * @default - as the pool was created
+   */
+  readonly queuedProvisioning?: boolean;
+  /**
+   * An existing placement or workload policy, by name.
+   * @default - compact placement through v6e; for later generations a workload policy is created
+   */
+  readonly placementPolicyName?: string;
+  /**
+   * Lets GKE recreate unhealthy nodes.
+   * @default - true, but false with flex-start, which needs that
+   */
+  readonly autoRepair?: boolean | IResolvable;
+  /**
+   * Lets GKE upgrade the nodes.
+   * @default true
+   */
+  readonly autoUpgrade?: boolean | IResolvable;
+  /**
+   * Kubernetes labels. `labels` are Google Cloud's.
+   * @default - only GKE's own
+   */
+  readonly nodeLabels?: { [key: string]: string };
+  /**
+   * Kubernetes taints. `tolerations` covers them.
+   * @default - only `google.com/tpu`, which GKE adds
+   */
+  readonly taints?: Taint[];
+  /**
+   * Gives the nodes no external address.
+   * @default - as the cluster
+   */
+  readonly enablePrivateNodes?: boolean | IResolvable;
+  /**
+   * Starts containers before their images are fully pulled.
+   * @default - as the cluster
+   */
+  readonly enableImageStreaming?: boolean | IResolvable;
+  /**
+   * Uses the gVNIC network driver.
+   * @default - GKE's choice
+   */
+  readonly enableGvnic?: boolean | IResolvable;
+  /**
+   * `GKE_METADATA` for Workload Identity, or `GCE_METADATA`.
+   * @default - as the cluster
+   */
+  readonly workloadMetadataMode?: string;
+  /**
+   * `AS_NEEDED` or `PERIODIC`. The provider sends it only as google-beta, so it needs that `provider`.
+   * @default - GKE's choice
+   */
+  readonly maintenanceInterval?: string;
+  /**
+   * Kernel parameters, such as `net.ipv4.tcp_rmem`.
+   * @default - GKE's
+   */
+  readonly sysctls?: { [key: string]: string };
+}
+
+export const MAX_POOLS = 256;
+const EFFECTS = ['NO_SCHEDULE', 'PREFER_NO_SCHEDULE', 'NO_EXECUTE'];
+
+const cluster = instance<ContainerCluster>(
+  (value) =>
+    TerraformElement.isTerraformElement(value) &&
+    (value as ContainerCluster).terraformResourceType === 'google_container_cluster',
+  "a cluster's name or a ContainerCluster",
+);
+
+const kubernetesLabels = refine(mapOf(labelValue), (labels, site) => {
+  const isName = (text: string): boolean => /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i.test(text);
+  for (const [key, value] of Object.entries(labels)) {
+    if (
+      (!isKnown(key) || isName(key.replace(/^[a-z\d.-]+\//, ''))) &&
+      (!isKnown(value) || value === '' || isName(value))
+    )
+      continue;
+    const rule =
+      'A Kubernetes label has at most 63 letters, digits and . _ - in its key, after any "prefix/", and in its value.';
+    site.at(key).refuse('INVALID_LABEL', value, `${rule} Both start and end with a letter or digit.`);
+  }
+  return labels;
+});
+
+export const nodePoolProps = block<TpuNodePoolProps>(
+  {
+    cluster: (value, site) =>
+      (typeof value === 'string' || Tokenization.isResolvable(value) ? resourceLink : cluster)(value, site),
+    location,
+    ...machineFields,
+    ...hostFields,
+    ...tpuFields,
+    name: rfc1035Name(40),
+    sliceCount: atSynth(integer(1, MAX_POOLS)),
+    autoscaling: block<SliceAutoscaling>({ minSlices: atSynth(integer(0)), maxSlices: atSynth(integer(1)) }),
+    queuedProvisioning: plainFlag,
+    placementPolicyName: resourceLink,
+    autoRepair: flag,
+    autoUpgrade: flag,
+    nodeLabels: kubernetesLabels,
+    taints: listOf(
+      block<Taint>(
+        {
+          key: word,
+          value: labelValue,
+          effect: refine(atSynth(word), (effect, site) =>
+            choice(EFFECTS)(effect.replace(/(?<=[a-z])(?=[A-Z])/g, '_'), site),
+          ),
+        },
+        { required: { key: "'team'", value: "'ml'", effect: "'NO_SCHEDULE'" } },
+      ),
+    ),
+    enablePrivateNodes: flag,
+    enableImageStreaming: flag,
+    enableGvnic: flag,
+    workloadMetadataMode: choice(['GKE_METADATA', 'GCE_METADATA']),
+    maintenanceInterval: constant,
+    sysctls: mapOf(labelValue),
+  },
+  {
+    required: { cluster: "'training'" },
+    elsewhere: {
+      nodeCount: 'It follows from the shape. For more slices use sliceCount or autoscaling.',
+      startupScript: 'GKE owns the startup script. Use a DaemonSet.',
+      multisliceParams: 'Use sliceCount.',
+    },
+  },
+);

@@ -1,0 +1,69 @@
+/** How slices map to pools: single hosts share one pool, and each slice of several hosts has its own. */
+import type { ContainerNodePoolConfig } from '@cdktf/provider-google/lib/container-node-pool';
+import { labelOf } from '../catalog/shapes';
+import type { MachineShape } from '../common/machine-props';
+import type { Site } from '../core/site';
+import { checkMultislice } from '../hardware/hardware-checks';
+import { MAX_POOLS, type TpuNodePoolProps } from './node-pool-props';
+
+export type PoolSize = Pick<ContainerNodePoolConfig, 'nodeCount' | 'initialNodeCount' | 'autoscaling'>;
+
+export interface Sizes {
+  readonly pools: PoolSize[];
+  /** At full scale. */
+  readonly slices: number;
+}
+
+export function resolveSizes(props: TpuNodePoolProps, shape: MachineShape, site: Site): Sizes {
+  const { sliceCount = 1, flexStart } = props;
+  if (sliceCount > 1) checkMultislice(shape, sliceCount, site.at('sliceCount'));
+  if (sliceCount > 1 && shape.hosts === 1) {
+    const remedy = `GKE joins only slices of several hosts, and ${labelOf(shape)} is one. For that many separate hosts, set autoscaling: { minSlices: ${sliceCount}, maxSlices: ${sliceCount} }.`;
+    site.at('sliceCount').refuse('MULTISLICE_UNSUPPORTED', sliceCount, remedy);
+  }
+  if (!props.autoscaling && !flexStart)
+    return { slices: sliceCount, pools: Array(sliceCount).fill({ nodeCount: shape.hosts }) };
+
+  const { minSlices = 0, maxSlices = sliceCount } = props.autoscaling ?? {};
+  const at = site.at('autoscaling');
+  if (maxSlices !== (props.sliceCount ?? maxSlices)) {
+    at.at('maxSlices').refuse(
+      'CONFLICTING_PROPS',
+      maxSlices,
+      `sliceCount is ${sliceCount}. Make them equal, or drop one.`,
+    );
+  }
+  if (minSlices > maxSlices)
+    at.at('minSlices').refuse('INVALID_VALUE', minSlices, `It exceeds maxSlices, ${maxSlices}. Raise that.`);
+  if (flexStart && minSlices > 0)
+    at.at('minSlices').refuse(
+      'CONFLICTING_PROPS',
+      minSlices,
+      'Flex-start needs autoscaling from 0. Leave it out.',
+    );
+  if (shape.hosts > 1 && maxSlices > MAX_POOLS) {
+    at.at('maxSlices').refuse(
+      'INVALID_SLICE_COUNT',
+      maxSlices,
+      `Each slice is a pool. Ask for at most ${MAX_POOLS}.`,
+    );
+    return { slices: maxSlices, pools: [] };
+  }
+  // The total_ limits are Google's form for single hosts, but the provider mishandles them with flex-start.
+  const scaling = (min: number, max: number): PoolSize => ({
+    initialNodeCount: min,
+    autoscaling: {
+      locationPolicy: 'ANY',
+      ...(shape.hosts === 1 && !flexStart
+        ? { totalMinNodeCount: min, totalMaxNodeCount: max }
+        : { minNodeCount: min, maxNodeCount: max }),
+    },
+  });
+  const pools =
+    shape.hosts === 1
+      ? [scaling(minSlices, maxSlices)]
+      : Array.from({ length: maxSlices }, (_, index) =>
+          scaling(index < minSlices ? shape.hosts : 0, shape.hosts),
+        );
+  return { slices: maxSlices, pools };
+}

@@ -1,0 +1,131 @@
+import type { ComputeResourcePolicy } from '@cdktf/provider-google/lib/compute-resource-policy';
+import type { ContainerNodePool } from '@cdktf/provider-google/lib/container-node-pool';
+import type { Construct } from 'constructs';
+import { instanceSsh } from '../common/gcloud';
+import { capacityOf } from '../common/machine-props';
+import { registerTpu } from '../common/register';
+import { TpuConstruct } from '../common/tpu-construct';
+import { createWorkloadPolicy } from '../common/workload-policy';
+import { google } from '../core/bindings';
+import { dependOn } from '../core/dependencies';
+import { readProps } from '../core/read-props';
+import { shellQuote } from '../core/shell';
+import { baseName, known } from '../core/tokens';
+import { Accelerator } from '../hardware/accelerator';
+import { nodePoolProps, type Taint, type TpuNodePoolProps } from './node-pool-props';
+import { poolConfig, usesWorkloadPolicy } from './pool-config';
+import { type ResolvedPool, resolvePool } from './resolve-pool';
+
+/** A Kubernetes toleration, ready for a pod's spec. */
+export interface Toleration {
+  /** The taint's key. */
+  readonly key: string;
+  /** `Equal`. */
+  readonly operator: string;
+  /** The taint's value. */
+  readonly value: string;
+  /** Such as `NoSchedule`. */
+  readonly effect: string;
+}
+
+const TPU_TAINT = { key: 'google.com/tpu', value: 'present', effect: 'NO_SCHEDULE' };
+const QUEUED_TAINT = { key: 'cloud.google.com/gke-queued', value: 'true', effect: 'NO_SCHEDULE' };
+
+/** TPU slices in an existing GKE cluster. */
+export class TpuNodePool extends TpuConstruct {
+  /** The first pool. It waits for the others, so whatever depends on it waits for all. */
+  public readonly resource: ContainerNodePool;
+  /** Every pool, in order. */
+  public readonly pools: ContainerNodePool[];
+  /** The workload policy, if one is created. */
+  public readonly policy?: ComputeResourcePolicy;
+  /** The hardware of each slice. */
+  public readonly accelerator: Accelerator;
+  /** The pools' names, in order. */
+  public readonly names: string[];
+  /** The `nodeSelector` of a pod that is to run here. */
+  public readonly nodeSelector: { [key: string]: string };
+  /** The `tolerations` of such a pod. */
+  public readonly tolerations: Toleration[];
+  /** The `google.com/tpu` that each pod requests: all the chips of its host. */
+  public readonly chipsPerPod: number;
+  private readonly pool: ResolvedPool;
+
+  constructor(scope: Construct, id: string, props: TpuNodePoolProps) {
+    super(scope, id);
+    const pool = (this.pool = readProps(this, props, nodePoolProps, (read, site) =>
+      resolvePool(this, read, site),
+    ));
+    const { props: read, shape, names, placement } = pool;
+    if (usesWorkloadPolicy(pool) && read.placementPolicyName === undefined) {
+      this.policy = createWorkloadPolicy(
+        this,
+        { ...read, project: placement.project },
+        placement,
+        names[0],
+        shape.topology!,
+      );
+    }
+    const policyName = this.policy?.name ?? (read.placementPolicyName && baseName(read.placementPolicyName));
+    const config = poolConfig(pool, policyName);
+    this.pools = pool.pools.map(
+      (size, index) =>
+        new (google.ContainerNodePool())(this, index === 0 ? 'Default' : `Slice${index}`, {
+          ...config,
+          ...size,
+          name: names[index],
+        }),
+    );
+    this.resource = this.pools[0];
+    dependOn(this.resource, this.pools.slice(1));
+
+    this.names = names;
+    this.accelerator = Accelerator._ofShape(shape);
+    this.chipsPerPod = shape.chips / shape.hosts;
+    this.nodeSelector = nodeSelector(pool, this.policy?.nameInput ?? policyName);
+    this.tolerations = tolerations([
+      TPU_TAINT,
+      ...(read.queuedProvisioning ? [QUEUED_TAINT] : []),
+      ...(read.taints ?? []),
+    ]);
+
+    const cluster =
+      typeof read.cluster === 'string' ? read.cluster : (read.cluster.nameInput ?? read.cluster.node.path);
+    const claims = [
+      { collection: `nodePools of ${known(cluster) ? baseName(cluster) : cluster}`, prop: 'name', names },
+    ];
+    const { reservationName, network, identity } = read;
+    registerTpu('gke', { construct: this, kind: 'TpuNodePool', resources: this.pools, placement, claims }, [
+      { shape, slices: pool.slices, capacity: capacityOf(read), reservationName, network, identity },
+    ]);
+  }
+
+  /** The command that opens a shell on a node of the first pool, through IAP. `kubectl` must point at the cluster. */
+  public get sshCommand(): string {
+    const selector = shellQuote(`cloud.google.com/gke-nodepool=${this.resource.name}`);
+    const node = `"$(kubectl get nodes -l ${selector} -o 'jsonpath={.items[0].metadata.name}')"`;
+    return instanceSsh(node, { project: this.resource.project, zone: this.pool.placement.zone }, true);
+  }
+}
+
+function nodeSelector(pool: ResolvedPool, policyName: string | undefined): Record<string, string> {
+  const { traits, hosts, topology, machineType } = pool.shape;
+  const accelerator = (hosts === 1 && traits?.gkeSingleHostAccelerator) || traits?.gkeAccelerator;
+  return {
+    ...(accelerator
+      ? { 'cloud.google.com/gke-tpu-accelerator': accelerator }
+      : { 'node.kubernetes.io/instance-type': machineType }),
+    ...(topology && { 'cloud.google.com/gke-tpu-topology': topology }),
+    ...(usesWorkloadPolicy(pool) && { 'cloud.google.com/placement-policy-name': policyName }),
+  };
+}
+
+function tolerations(taints: Taint[]): Toleration[] {
+  const all = taints.map(({ key, value, effect }) => ({
+    key,
+    operator: 'Equal',
+    value,
+    effect: effect.toLowerCase().replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase()),
+  }));
+  return [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
+}

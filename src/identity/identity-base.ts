@@ -1,0 +1,111 @@
+import { type TerraformProvider, TerraformResource, TerraformStack } from 'cdktf';
+import { Construct } from 'constructs';
+import { google } from '../core/bindings';
+import { defaultProject } from '../core/location';
+import type { SupportProps } from '../core/meta-arguments';
+import { shortHash } from '../core/names';
+import { readArguments } from '../core/read-props';
+import type { Reader } from '../core/readers';
+import { StackChecks } from '../core/stack-checks';
+import { bucket as bucketReader, type ITpuBucket, type ITpuIdentity } from '../core/surroundings';
+import { stableKey } from '../core/tokens';
+import { bucketIsNear } from './bucket-region';
+import { repositoryPath, roleName, secretName } from './grant-targets';
+
+interface Member {
+  readonly member: string;
+  readonly role: string;
+  readonly provider?: TerraformProvider;
+  readonly dependsOn?: SupportProps['dependsOn'];
+}
+
+/** The grants of a created or an existing account. Each adds one IAM member, and a repeated call adds nothing. */
+export abstract class TpuIdentityBase extends Construct implements ITpuIdentity {
+  public abstract readonly email: string;
+  /** @internal */
+  protected abstract readonly _support: SupportProps;
+  private readonly buckets = new Set<ITpuBucket>();
+  private project?: string;
+
+  public get prerequisites(): TerraformResource[] {
+    return this.node.children.filter(TerraformResource.isTerraformResource);
+  }
+
+  public grantBucketRead(bucket: ITpuBucket): void {
+    this.grantBucket(
+      this.argument('grantBucketRead', 'bucket', bucket, bucketReader),
+      'BucketRead',
+      'roles/storage.objectViewer',
+    );
+  }
+
+  public grantBucketReadWrite(bucket: ITpuBucket): void {
+    this.grantBucket(
+      this.argument('grantBucketReadWrite', 'bucket', bucket, bucketReader),
+      'BucketReadWrite',
+      'roles/storage.objectUser',
+    );
+  }
+
+  public grantSecretAccess(secret: string): void {
+    const secretId = this.argument('grantSecretAccess', 'secret', secret, secretName);
+    const project = secretId.startsWith('projects/') ? undefined : this._support.project;
+    this.grant(
+      'SecretAccess',
+      secretId,
+      'roles/secretmanager.secretAccessor',
+      (id, member) => new (google.SecretManagerSecretIamMember())(this, id, { ...member, secretId, project }),
+    );
+  }
+
+  public grantArtifactRegistryRead(repository: string): void {
+    const path = this.argument('grantArtifactRegistryRead', 'repository', repository, repositoryPath);
+    this.grant(
+      'RegistryRead',
+      path,
+      'roles/artifactregistry.reader',
+      (id, member) =>
+        new (google.ArtifactRegistryRepositoryIamMember())(this, id, { ...member, repository: path }),
+    );
+  }
+
+  public grantProjectRole(role: string): void {
+    const name = this.argument('grantProjectRole', 'role', role, roleName);
+    const project = (this.project ??= this._support.project ?? defaultProject(this, this._support.provider));
+    this.grant(
+      'ProjectRole',
+      name,
+      name,
+      (id, member) => new (google.ProjectIamMember())(this, id, { ...member, project }),
+    );
+  }
+
+  private grantBucket(bucket: ITpuBucket, verb: string, role: string): void {
+    if (!this.buckets.has(bucket)) StackChecks.addToApp(this, bucketIsNear(this, bucket));
+    this.buckets.add(bucket);
+    this.grant(
+      verb,
+      bucket.node.path,
+      role,
+      (id, member) =>
+        new (google.StorageBucketIamMember())(this, id, { ...member, bucket: bucket.bucketName }),
+    );
+  }
+
+  // The id comes from the target, so the address does not depend on the order of calls.
+  private grant(
+    verb: string,
+    target: string,
+    role: string,
+    create: (id: string, member: Member) => void,
+  ): void {
+    const id = `${verb}-${shortHash(stableKey(target, TerraformStack.of(this)))}`;
+    const { provider, dependsOn } = this._support;
+    if (!this.node.tryFindChild(id))
+      create(id, { role, member: `serviceAccount:${this.email}`, provider, dependsOn });
+  }
+
+  private argument<T>(method: string, name: string, given: unknown, reader: Reader<T>): T {
+    return readArguments(`${this.node.path}.${method}`, given, (value, site) => reader(value, site.at(name)));
+  }
+}

@@ -1,0 +1,33 @@
+import type { Construct } from 'constructs';
+import { networkPath, segmentAfter, subnetworkPath } from '../core/formats/resource-paths';
+import { defaultRegion } from '../core/location';
+import { defaultName } from '../core/names';
+import { googleProviderFor } from '../core/providers';
+import { baseName, isKnown, known } from '../core/tokens';
+import { TpuNetworkBase } from './network-base';
+import { existingNetworkProps, type ExistingNetworkProps, NatMode } from './network-props';
+
+export class ExistingNetwork extends TpuNetworkBase {
+  public readonly networkId: string;
+  public readonly subnetworkId: string;
+  public readonly region: string;
+  public readonly workerTag?: string;
+
+  constructor(scope: Construct, id: string, props: ExistingNetworkProps) {
+    super(scope, id);
+    const read = this._read(props, existingNetworkProps, ({ network, subnetwork }) => ({
+      nat: NatMode.EXISTING,
+      project: segmentAfter('projects', known(network)) ?? segmentAfter('projects', known(subnetwork)),
+    }));
+    const { network = 'default', subnetwork = baseName(network), name = defaultName(this), provider } = read;
+    const project = read.project ?? googleProviderFor(this, provider)?.project;
+    this.region =
+      segmentAfter('regions', known(subnetwork)) ?? read.region ?? defaultRegion(this, provider, 'region');
+    this.networkId = isKnown(network) ? networkPath(network, project) : network;
+    this.subnetworkId = isKnown(subnetwork)
+      ? subnetworkPath(subnetwork, known(network), project, this.region)
+      : subnetwork;
+    this.workerTag = read.createFirewallRules ? name : undefined;
+    this._equip(name);
+  }
+}

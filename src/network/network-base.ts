@@ -1,0 +1,67 @@
+import type { TerraformResource } from 'cdktf';
+import { Construct } from 'constructs';
+import { readProps } from '../core/read-props';
+import type { Reader } from '../core/readers';
+import { StackChecks } from '../core/stack-checks';
+import type { ITpuNetwork } from '../core/surroundings';
+import { checkRanges, nodeBlockFor, subnetHasRoom } from './address-plan';
+import { equip } from './equipment';
+import { NatMode, type TpuNetworkOptions } from './network-props';
+
+/** What a created and an existing network have in common. */
+export abstract class TpuNetworkBase extends Construct implements ITpuNetwork {
+  public abstract readonly networkId: string;
+  public abstract readonly subnetworkId: string;
+  public abstract readonly region: string;
+  public abstract readonly workerTag?: string;
+  private options: TpuNetworkOptions = {};
+  private equipment: TerraformResource[] = [];
+
+  public get cidrBlock(): string | undefined {
+    return this.options.cidrBlock;
+  }
+
+  public get extraNetworks(): ITpuNetwork[] {
+    return this.options.extraNetworks ?? [];
+  }
+
+  public get missingEgress(): string[] {
+    return this.options.nat === NatMode.NONE ? ['Cloud NAT'] : [];
+  }
+
+  public get prerequisites(): TerraformResource[] {
+    return [...this.equipment, ...this.extraNetworks.flatMap((extra) => extra.prerequisites)];
+  }
+
+  public nodeBlock(key: string): string {
+    return nodeBlockFor(key, this.options);
+  }
+
+  /** @internal */
+  protected _read<P extends TpuNetworkOptions>(
+    props: unknown,
+    reader: Reader<P>,
+    defaults: (read: P) => TpuNetworkOptions,
+  ): P {
+    return (this.options = readProps(this, props, reader, (read, site) => {
+      const options = { ...defaults(read), ...read };
+      checkRanges(options, site);
+      if (options.sharedVpc && options.project === undefined && !site.at('project').refused) {
+        site
+          .at('project')
+          .refuse(
+            'MISSING_PROP',
+            undefined,
+            'sharedVpc needs the host project, which holds the network. Set it.',
+          );
+      }
+      return options;
+    }));
+  }
+
+  /** @internal */
+  protected _equip(name: string): void {
+    this.equipment = equip(this, name, this.options);
+    StackChecks.of(this).add(subnetHasRoom(this));
+  }
+}

@@ -1,0 +1,101 @@
+/** Authentication and HTTP. It is loaded at the first API call, since most starts of the provider make none. */
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { request } from 'gaxios';
+import { type AuthClient, GoogleAuth, Impersonated, OAuth2Client } from 'google-auth-library';
+import type { Values } from '../protocol/values';
+import type { Settings } from '../settings';
+import type { Transport } from './client';
+import { ApiError } from './errors';
+
+const CALL_TIMEOUT_MS = 60_000;
+
+export class GoogleTransport implements Transport {
+  private login?: Promise<AuthClient>;
+
+  constructor(private readonly settings: Settings) {}
+
+  public forgetToken(): void {
+    this.login = undefined;
+  }
+
+  // The libraries' errors hold the request's headers, so only their messages are passed on.
+  public async send(
+    method: string,
+    path: string,
+    body: Values | undefined,
+  ): Promise<{ status: number; text: string }> {
+    const { endpoint, billingProject } = this.settings;
+    const headers = await this.authorize();
+    if (billingProject) headers.set('x-goog-user-project', billingProject);
+    headers.set('user-agent', 'cdktf-google-tpu');
+    const options = {
+      url: endpoint + path,
+      method,
+      headers,
+      data: body,
+      timeout: CALL_TIMEOUT_MS,
+      validateStatus: () => true,
+    };
+    try {
+      const { status, data } = await request<string>({ ...options, responseType: 'text' });
+      return { status, text: data };
+    } catch (error) {
+      throw new ApiError(`No answer from ${endpoint}: ${(error as Error).message}`, 0);
+    }
+  }
+
+  private async authorize(): Promise<Headers> {
+    try {
+      return await (await (this.login ??= logIn(this.settings))).getRequestHeaders();
+    } catch (error) {
+      this.forgetToken();
+      const { message, config, status = 0 } = error as Error & { config?: object; status?: number };
+      const remedy = 'Run `gcloud auth application-default login`, or give the provider valid credentials.';
+      const explained = `Could not log in to Google: ${message}\n\n${remedy}`;
+      // A token service that is down or out of reach is worth a retry; wrong credentials are not.
+      throw config && (status === 0 || status === 429 || status >= 500)
+        ? new ApiError(explained, 0)
+        : new Error(explained);
+    }
+  }
+}
+
+async function logIn(settings: Settings): Promise<AuthClient> {
+  const {
+    impersonateServiceAccount: targetPrincipal,
+    delegates,
+    scopes,
+    iamCredentialsEndpoint: endpoint,
+  } = settings;
+  const sourceClient = await ownLogin(settings);
+  return targetPrincipal
+    ? new Impersonated({ sourceClient, targetPrincipal, delegates, targetScopes: scopes, endpoint })
+    : sourceClient;
+}
+
+async function ownLogin({ accessToken, credentials, scopes }: Settings): Promise<AuthClient> {
+  if (accessToken) return new OAuth2Client({ credentials: { access_token: accessToken } });
+  // Given any project, the library does not ask gcloud and the metadata server for one.
+  const auth = new GoogleAuth({
+    scopes,
+    projectId: '-',
+    credentials: credentials ? parseCredentials(credentials) : undefined,
+  });
+  auth.useJWTAccessWithScope = true;
+  return auth.getClient();
+}
+
+function parseCredentials(pathOrJson: string): object {
+  try {
+    const json = pathOrJson.startsWith('{')
+      ? pathOrJson
+      : readFileSync(pathOrJson.replace(/^~(?=\/)/, homedir()), 'utf8');
+    return JSON.parse(json.trim());
+  } catch {
+    // The parser's and the file system's messages would quote the secret.
+    throw new Error(
+      'credentials is neither JSON nor the path of a JSON file. A relative path starts at the folder of the synthesized stack.',
+    );
+  }
+}

@@ -1,0 +1,67 @@
+/** Holds a request against what Google returns, which has defaults filled in and names completed. */
+import { lastSegment, withoutApiHost } from '../../core/formats/resource-paths';
+import type { Values } from '../protocol/values';
+
+const isSet = (value: unknown): boolean => Boolean(value);
+
+/** Leaving these out asks for something too, so Google's having them is a difference. Any other extra is its default. */
+const NOT_A_DEFAULT: [RegExp, (value: never) => boolean][] = [
+  [/^(schedulingConfig\.(spot|preemptible|reserved)|spot|reservationName|runDuration)$/, isSet],
+  [
+    /\b(enableExternalIps|canIpForward|enableSecureBoot|kmsKeyName|autocheckpointEnabled|nodeCount|sourceDisk)$/,
+    isSet,
+  ],
+  [/\bnetwork$/, (network: string) => lastSegment(network) !== 'default'],
+  [/\bemail$/, (email: string) => !/^default$|-compute@developer\./.test(email)],
+  [/\bmode$/, (mode: string) => mode === 'READ_ONLY'],
+];
+
+/** One line for each field that Google has otherwise. */
+export function differences(wanted: unknown, found: unknown, path = ''): string[] {
+  const line = (): string[] => [`${path}: the code says ${shown(wanted)}, Google has ${shown(found)}`];
+  const isAbsent = wanted === undefined;
+  if (
+    isAbsent &&
+    NOT_A_DEFAULT.some(
+      ([pattern, differs]) => pattern.test(path) && found !== undefined && differs(found as never),
+    )
+  )
+    return line();
+  if (typeof (wanted ?? found) !== 'object') return isAbsent || isSame(wanted, found, path) ? [] : line();
+  if (path === 'spot' && !found) return line();
+  if (Array.isArray(wanted) && /\b(scope|tags)$/.test(path)) {
+    const present = ((found ?? []) as string[]).map(lastSegment);
+    return wanted.every((item) => present.includes(lastSegment(item))) ? [] : line();
+  }
+  const [ours, theirs] = [wanted ?? {}, found ?? {}] as Values[];
+  const keys = new Set([
+    ...Object.keys(ours),
+    ...(/\b(labels|metadata)$/.test(path) ? [] : Object.keys(theirs)),
+  ]);
+  return [...keys].flatMap((key) => differences(ours[key], theirs[key], path ? `${path}.${key}` : key));
+}
+
+function isSame(wanted: unknown, found: unknown, path: string): boolean {
+  if (typeof wanted !== 'string' || typeof found !== 'string')
+    return String(wanted || '') === String(found || '');
+  if (/\b(labels|metadata)\./.test(path)) return wanted === found;
+  if (path.endsWith('Time')) return Date.parse(wanted) === Date.parse(found);
+  if (path.endsWith('Duration')) return parseFloat(wanted) === parseFloat(found);
+  return /(network|sourceDisk|reservationName|parent)$/.test(path)
+    ? isSameLink(wanted, found)
+    : wanted === found;
+}
+
+// Either side may be a short name, and Google may give the project by its number.
+function isSameLink(a: string, b: string): boolean {
+  if (!a.includes('/') || !b.includes('/')) return lastSegment(a) === lastSegment(b);
+  const isNumbered = /projects\/\d+\//.test(`${a} ${b}`);
+  const [first, second] = [a, b].map((link) =>
+    withoutApiHost(link).replace(isNumbered ? /^projects\/[^/]+/ : /^/, ''),
+  );
+  return first === second;
+}
+
+function shown(value: unknown): string {
+  return value === undefined ? 'nothing' : JSON.stringify(value).slice(0, 100);
+}

@@ -1,0 +1,59 @@
+import { Construct } from 'constructs';
+import { segmentAfter } from '../core/formats/resource-paths';
+import { CapacityType, type SliceGroup, times } from '../core/inventory';
+import { readProps } from '../core/read-props';
+import { atSynth, block, integer } from '../core/readers';
+import { type Review, StackChecks } from '../core/stack-checks';
+import { known } from '../core/tokens';
+import { resourceLink, zone } from '../core/values';
+
+/** The props of `TpuReservation`. */
+export interface TpuReservationProps {
+  /** The reservation's name, path or self link. */
+  readonly name: string;
+  /** The chips that it holds. */
+  readonly chips: number;
+  /**
+   * Its zone. Reserved TPUs there that name no reservation count against it too.
+   * @default - that of its path; without one, only the TPUs that name it count
+   */
+  readonly zone?: string;
+}
+
+const reservationProps = block<TpuReservationProps>(
+  { name: resourceLink, chips: atSynth(integer(1)), zone },
+  { required: { name: "'research'", chips: '256' } },
+);
+
+const bareName = (reservation: string): string =>
+  segmentAfter('reservations', reservation) ?? reservation.split('/')[0];
+
+/** States the size of a reservation that you hold, so that the app is warned when it asks for more. It creates nothing. */
+export class TpuReservation extends Construct {
+  /** For a TPU's `reservationName`. */
+  public readonly reservationName: string;
+  private readonly zone?: string;
+
+  constructor(scope: Construct, id: string, props: TpuReservationProps) {
+    super(scope, id);
+    const { name, chips, zone } = readProps(this, props, reservationProps);
+    this.reservationName = name;
+    this.zone = known(zone ?? segmentAfter('zones', name) ?? segmentAfter('locations', name));
+    StackChecks.of(this).add((review) => this.checkDemand(review, chips));
+  }
+
+  private checkDemand(review: Review, chips: number): void {
+    const demand = review.tpus
+      .flatMap(({ groups, placement }) => groups.filter((group) => this.serves(group, known(placement.zone))))
+      .reduce((sum, { shape, slices }) => sum + (times(shape?.chips, slices) ?? 0), 0);
+    if (demand <= chips) return;
+    const remedy = `${demand} chips are requested from a ${chips}-chip reservation, so not all can run at once. Ask for less, or acknowledge this.`;
+    review.site(this).at('chips').warn('RESERVATION_OVERDRAWN', chips, remedy);
+  }
+
+  private serves({ capacity, reservationName = '-' }: SliceGroup, zone: string | undefined): boolean {
+    if (capacity !== CapacityType.RESERVED || (zone && this.zone && zone !== this.zone)) return false;
+    const name = bareName(reservationName);
+    return name === '-' ? zone !== undefined && zone === this.zone : name === bareName(this.reservationName);
+  }
+}

@@ -1,0 +1,156 @@
+import type { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
+import { Construct } from 'constructs';
+import { google } from '../core/bindings';
+import { labels } from '../core/labels';
+import { defaultProject, defaultRegion } from '../core/location';
+import { supportFields, type SupportProps } from '../core/meta-arguments';
+import { defaultName } from '../core/names';
+import { readArguments, readProps } from '../core/read-props';
+import { block, plainFlag, refine, word } from '../core/readers';
+import { identity as identityReader, type ITpuBucket, type ITpuIdentity } from '../core/surroundings';
+import { expressionOver, isKnown } from '../core/tokens';
+import { region } from '../core/values';
+
+/** The props of `TpuBucket`. */
+export interface TpuBucketProps extends SupportProps {
+  /**
+   * The name, which no other bucket in the world may have.
+   * @default - the construct's id and a hash of its path and project
+   */
+  readonly name?: string;
+  /**
+   * A region or multi-region.
+   * @default - the provider's region, or else that of the stack's TPUs
+   */
+  readonly location?: string;
+  /**
+   * Gives it real folders, which makes renaming a checkpoint atomic. Changing it replaces the bucket.
+   * @default false
+   */
+  readonly hierarchicalNamespace?: boolean;
+  /**
+   * Lets a destroy delete its objects.
+   * @default - false: a destroy removes the TPUs, then stops with an error at a bucket that is not empty
+   */
+  readonly forceDestroy?: boolean;
+  /**
+   * Google Cloud labels.
+   * @default - none
+   */
+  readonly labels?: { [key: string]: string };
+}
+
+/** What is known of a bucket that exists. */
+export interface ExistingBucketProps {
+  /**
+   * Its region or multi-region.
+   * @default - unknown, so a TPU in another region gets no warning
+   */
+  readonly location?: string;
+}
+
+const name = refine(word, (value, site) => {
+  const bare = value.replace(/^gs:\/\/|\/$/gi, '');
+  if (
+    /^(?!goog)[a-z0-9][a-z0-9._-]+[a-z0-9]$/.test(bare) &&
+    bare.split('.').every((part) => part.length <= 63)
+  )
+    return bare;
+  return site.refuse(
+    'INVALID_NAME',
+    value,
+    'Use 3 to 63 lower-case letters, digits and . _ -, with no folder and no "goog" at the start.',
+  );
+});
+
+const bucketProps = block<TpuBucketProps>({
+  name,
+  location: region,
+  hierarchicalNamespace: plainFlag,
+  forceDestroy: plainFlag,
+  labels,
+  ...supportFields,
+});
+const existingProps = block<ExistingBucketProps & { name: string }>(
+  { name, location: region },
+  { required: { name: "'my-datasets'" } },
+);
+
+/** The grants of a created or an existing bucket. */
+export abstract class TpuBucketBase extends Construct implements ITpuBucket {
+  public abstract readonly bucketName: string;
+  public abstract readonly location?: string;
+
+  public get url(): string {
+    return `gs://${this.bucketName}`;
+  }
+
+  public grantRead(identity: ITpuIdentity): void {
+    this.grantee('grantRead', identity).grantBucketRead(this);
+  }
+
+  public grantReadWrite(identity: ITpuIdentity): void {
+    this.grantee('grantReadWrite', identity).grantBucketReadWrite(this);
+  }
+
+  private grantee(method: string, identity: unknown): ITpuIdentity {
+    return readArguments(`${this.node.path}.${method}`, identity, (value, site) =>
+      identityReader(value, site.at('identity')),
+    );
+  }
+}
+
+/** A private bucket beside the TPUs, for checkpoints and data. */
+export class TpuBucket extends TpuBucketBase {
+  /** A bucket that exists, by its name or `gs://` URL. */
+  public static fromName(
+    scope: Construct,
+    id: string,
+    name: string,
+    props: ExistingBucketProps = {},
+  ): ITpuBucket {
+    return new ExistingBucket(scope, id, { ...props, name });
+  }
+
+  /** The bucket. */
+  public readonly resource: StorageBucket;
+  public readonly bucketName: string;
+  public readonly location?: string;
+
+  constructor(scope: Construct, id: string, props: TpuBucketProps = {}) {
+    super(scope, id);
+    const { hierarchicalNamespace, ...read } = readProps(this, props, bucketProps);
+    this.location = read.location ?? defaultRegion(this, read.provider, 'location');
+    this.resource = new (google.StorageBucket())(this, 'Default', {
+      forceDestroy: false,
+      ...read,
+      name: read.name ?? this.globalName(read.project ?? defaultProject(this, read.provider)),
+      location: this.location,
+      uniformBucketLevelAccess: true,
+      publicAccessPrevention: 'enforced',
+      hierarchicalNamespace: hierarchicalNamespace ? { enabled: true } : undefined,
+    });
+    this.bucketName = this.resource.name;
+  }
+
+  // Terraform computes the same hash when only it knows the project, so moving that into the code keeps the name.
+  private globalName(project: string): string {
+    if (isKnown(project)) return defaultName(this, project);
+    const path = `base64decode("${Buffer.from(this.node.path).toString('base64')}")`;
+    const hash = expressionOver(
+      project,
+      (operand) => `substr(sha256(join("", [${operand}, ${path}])), 0, 8)`,
+    );
+    return defaultName(this).replace(/\w+$/, () => hash);
+  }
+}
+
+class ExistingBucket extends TpuBucketBase {
+  public readonly bucketName: string;
+  public readonly location?: string;
+
+  constructor(scope: Construct, id: string, props: ExistingBucketProps & { name: string }) {
+    super(scope, id);
+    ({ name: this.bucketName, location: this.location } = readProps(this, props, existingProps));
+  }
+}

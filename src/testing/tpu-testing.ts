@@ -1,0 +1,33 @@
+import { AnnotationMetadataEntryType, type TerraformStack, Testing } from 'cdktf';
+import type { TpuProblem } from '../core/problem';
+import type { StackChecks } from '../core/stack-checks';
+
+/** What a stack synthesizes to. */
+export interface SynthResult {
+  /** The Terraform JSON, as `Testing.synth` gives it: sorted, and ready for a snapshot. */
+  readonly json: string;
+  /** The warnings that were not acknowledged. */
+  readonly warnings: TpuProblem[];
+}
+
+/** Helpers for tests of your own stacks. */
+export class TpuTesting {
+  /** Synthesizes with every check that `cdktf synth` runs. `Testing.synth` skips those that span constructs. */
+  public static synth(stack: TerraformStack): SynthResult {
+    stack.prepareStack();
+    const json = Testing.synth(stack, true);
+    const errors = stack.node
+      .findAll()
+      .flatMap(({ node }) =>
+        node.metadata
+          .filter(({ type }) => type === AnnotationMetadataEntryType.ERROR)
+          .map(({ data }) => `${node.path}: ${data}`),
+      );
+    if (errors.length > 0) throw new Error(errors.join('\n'));
+    // By its id: this entry point is a bundle of its own, and shares no module with the constructs.
+    const checks = stack.node.tryFindChild('TpuChecks') as StackChecks | undefined;
+    return { json, warnings: checks?.warnings ?? [] };
+  }
+
+  private constructor() {}
+}
