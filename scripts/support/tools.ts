@@ -1,6 +1,6 @@
 /** The pinned programs of the end-to-end tests and the benchmark, from conda-forge. */
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
@@ -44,16 +44,31 @@ export function installTools(tools = Object.keys(PINS) as Tool[]): void {
   }
 }
 
+export const PLATFORM = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;
+
+export function googleProviderBinary(tool: 'google6' | 'google7'): { version: string; path: string } {
+  const version = PINS[tool].split('=')[1];
+  const folder = join(prefixOf(tool), 'plugins/registry.terraform.io/hashicorp/google', version, PLATFORM);
+  return {
+    version,
+    path: join(
+      folder,
+      readdirSync(folder).find((file) => file.startsWith('terraform-provider-'))!,
+    ),
+  };
+}
+
 /** Puts a google provider where Terraform and OpenTofu look without being configured, so that the bundled one is still found. */
-export function offerGoogleProviders(home: string): void {
-  for (const tool of ['google6', 'google7'] as const) {
-    const version = PINS[tool].split('=')[1];
-    const source = join(prefixOf(tool), 'plugins/registry.terraform.io/hashicorp/google', version);
+export function offerGoogleProviders(
+  home: string,
+  tools: ('google6' | 'google7')[] = ['google6', 'google7'],
+): void {
+  for (const tool of tools) {
+    const { version, path: source } = googleProviderBinary(tool);
     for (const registry of ['registry.terraform.io', 'registry.opentofu.org']) {
-      const folder = join(home, '.terraform.d/plugins', registry, 'hashicorp/google', version);
+      const folder = join(home, '.terraform.d/plugins', registry, 'hashicorp/google', version, PLATFORM);
       mkdirSync(folder, { recursive: true });
-      const platform = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;
-      if (existsSync(source)) execFileSync('cp', ['-Rs', join(source, platform), folder]);
+      symlinkSync(source, join(folder, 'terraform-provider-google'));
     }
   }
 }

@@ -37,7 +37,7 @@ export function checkBetaRequest({ props, specs, name, placement }: ResolvedRequ
   checkBetaProtection(props, site);
   specs.forEach(({ spec, node }, index) => {
     const at = site.at('nodeSpecs').at(index);
-    const needsMore = spec.node?.network?.workerTag !== undefined || spec.node?.network?.extraNetworks.length;
+    const needsMore = spec.node.network?.workerTag !== undefined || spec.node.network?.extraNetworks.length;
     refuseOnBeta(spec, ['multisliceParams'], at);
     refuseOnBeta(spec.node, LOST_FROM_NODE, at.at('node'));
     // A TpuNetwork's tag and extra NICs, and an Accelerator's own topology, have no field either.

@@ -46,20 +46,14 @@ export function resolveRequest(scope: Construct, props: QueuedResourceProps, sit
       copies: copiesOf(props),
       fullPaths: carrier.isBeta,
     };
-    // An absent node has been refused already; any stand-in keeps the other rules quiet.
-    const resolved = resolveNode(
-      scope,
-      spec.node ?? {},
-      context,
-      spec.node ? at.at('node') : at.discarding(),
-    );
+    const resolved = resolveNode(scope, spec.node, context, at.at('node'));
     if (multislice)
       checkMultislice(
         resolved.accelerator._shape,
         multislice.nodeCount,
         at.at('multisliceParams').at('nodeCount'),
       );
-    if (!carrier.isBeta) checkRoomForOwnerLabel(spec.node?.labels, at.at('node').at('labels'));
+    if (!carrier.isBeta) checkRoomForOwnerLabel(spec.node.labels, at.at('node').at('labels'));
     checkParent(spec.parent, carrier, at.at('parent'));
     const nodeId = multislice ? undefined : (spec.nodeId ?? name);
     const prefix = multislice?.nodeIdPrefix ?? name;

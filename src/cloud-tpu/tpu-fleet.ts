@@ -9,7 +9,7 @@ import { defaultName, rfc1035Name } from '../core/names';
 import { readProps } from '../core/read-props';
 import { block, integer, lowerCaseWord } from '../core/readers';
 import type { Site } from '../core/site';
-import { expressionOver, isKnown, known } from '../core/tokens';
+import { expressionOver, isKnown, known, listExpression } from '../core/tokens';
 import type { Accelerator } from '../hardware/accelerator';
 import { checkDiskType } from '../hardware/hardware-checks';
 import { absolutePath, StartupScript } from '../startup/startup-script';
@@ -125,7 +125,7 @@ export class TpuFleet extends TpuConstruct {
   /** Every worker's internal address, member by member. */
   public get workerIps(): string[] {
     const ofMember = (key: string): string => `${this.resource.fqn}[${key}].network_endpoints[*].ip_address`;
-    return Token.asList(`\${flatten(${this.comprehension(ofMember)})}`);
+    return listExpression(`flatten(${this.comprehension(ofMember)})`);
   }
 
   /** The command that opens a shell on the first member. For another, change the number in its name. */
@@ -134,7 +134,7 @@ export class TpuFleet extends TpuConstruct {
   }
 
   private overMembers(item: (key: string) => string): string[] {
-    return Token.asList(`\${${this.comprehension(item)}}`);
+    return listExpression(this.comprehension(item));
   }
 
   // Terraform's range() stops at 1,024 values, so a larger fleet counts in rows of a thousand.

@@ -1,17 +1,15 @@
 /** Commands that are handed to the user. */
 import { shellQuote } from '../core/shell';
-import { expressionOver, isKnown } from '../core/tokens';
+import { isKnown } from '../core/tokens';
 
 export interface Located {
   readonly project?: string;
   readonly zone?: string;
 }
 
-/** Unlike a script, a name may hold a hand-written reference, which must stay live. */
+/** A name, project or zone. One that only Terraform knows needs no escaping: Google takes none with a quote in it. */
 export function argument(value: string): string {
-  return shellQuote(
-    isKnown(value) ? value : expressionOver(value, (operand) => operand.replace(/^"\$\{([^{}]*)\}"$/, '$1')),
-  );
+  return isKnown(value) ? shellQuote(value) : `'${value}'`;
 }
 
 export function locationFlags({ project, zone }: Located): string {

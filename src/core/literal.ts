@@ -3,6 +3,11 @@ import { splitAtTokens } from './tokens';
 
 /** Escapes Terraform's template syntax in text, so that it arrives as written while its tokens resolve. */
 export function literal(text: string): string {
+  // Terraform drops a byte order mark from the very start of a string.
+  return (text.startsWith('\uFEFF') ? '${""}' : '') + escapeTemplates(text);
+}
+
+function escapeTemplates(text: string): string {
   const parts = splitAtTokens(text);
   if (parts.length === 1) return text.replace(/([$%])\{/g, '$1$1{');
   // With tokens, doubling fails: cdktf reads `$${` as the start of an expression, and `$` + `${` as an escape.

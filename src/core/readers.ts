@@ -158,7 +158,9 @@ export function block<T>(fields: Fields<T>, rules: BlockRules<T> = {}): Reader<T
         site.at(key).refuse('MISSING_PROP', undefined, `It is required, for example ${key}: ${example}.`);
       }
     }
-    return result as T;
+    // The props of a construct go on to its other rules regardless, so that all problems are reported at once.
+    const isWhole = site.prop === '' || required.every(([key]) => key in result);
+    return isWhole ? (result as T) : undefined;
   };
 }
 

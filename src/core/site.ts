@@ -21,11 +21,6 @@ export class Site {
     return new Site(this.path, this.prop + step, this.errors, this.warnings);
   }
 
-  /** A site whose problems go nowhere. */
-  public discarding(): Site {
-    return Site.root(this.path);
-  }
-
   /** Whether this prop or one inside it was refused, so that rules built on it can stay quiet. */
   public get refused(): boolean {
     return this.errors.some(({ prop }) => `${prop}.`.replace(/\[/g, '.[').startsWith(this.prefix));

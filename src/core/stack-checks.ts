@@ -62,7 +62,7 @@ export class StackChecks extends TerraformElement {
 
   public override toHclTerraform(): never {
     const message =
-      "cdktf's HCL writer changes quotes, backslashes and line ends in text, and mangles nested blocks, so Google would not receive what you wrote. Synthesize JSON: drop --hcl and hclOutput.";
+      "cdktf's HCL writer changes quotes, backslashes and line ends in text, and mangles nested blocks, so Google would not receive what you wrote. Synthesize JSON: drop --hcl.";
     throw new TpuValidationError([
       { code: 'HCL_UNSUPPORTED', path: this.cdktfStack.node.path, prop: '', message },
     ]);

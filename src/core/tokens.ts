@@ -36,20 +36,34 @@ export function splitAtTokens(text: string): string[] {
   return withStringTokens(text).split(STRING_TOKEN);
 }
 
+/** A token for a Terraform expression. Unlike a hand-written `${…}`, it also works inside another expression. */
+function lazyExpression(build: (operandOf: (text: string) => string) => string): string {
+  return Lazy.stringValue({
+    produce: (context) => {
+      const { suppressBraces, warnEscapes } = context;
+      Object.assign(context, { suppressBraces: false, warnEscapes: false });
+      const built = build((text) => `"${context.resolve(text)}"`.replace(/^"\$\{([^{}]*)\}"$/, '$1'));
+      Object.assign(context, { suppressBraces, warnEscapes });
+      return suppressBraces ? built : `\${${built}}`;
+    },
+  });
+}
+
+/** A list token for Terraform source, in which each token is an operand. */
+export function listExpression(source: string): string[] {
+  const build = (operandOf: (text: string) => string): string =>
+    splitAtTokens(source)
+      .map((part, index) => (index % 2 === 0 ? part : operandOf(part)))
+      .join('');
+  return Token.asList(lazyExpression(build));
+}
+
 /**
  * A token for a Terraform expression over a string that may mix text, tokens and hand-written references.
  * `Fn` would escape the hand-written ones and leave the result of a `Lazy` unquoted.
  */
 export function expressionOver(value: string, build: (operand: string) => string): string {
-  return Lazy.stringValue({
-    produce: (context) => {
-      const insideExpression = context.suppressBraces;
-      context.suppressBraces = false;
-      const expression = build(`"${context.resolve(value)}"`);
-      context.suppressBraces = insideExpression;
-      return insideExpression ? expression : `\${${expression}}`;
-    },
-  });
+  return lazyExpression((operandOf) => build(operandOf(value)));
 }
 
 interface Reference {

@@ -1,7 +1,7 @@
 import type { ComputeResourcePolicy } from '@cdktf/provider-google/lib/compute-resource-policy';
 import type { ContainerNodePool } from '@cdktf/provider-google/lib/container-node-pool';
 import type { Construct } from 'constructs';
-import { instanceSsh } from '../common/gcloud';
+import { argument, instanceSsh } from '../common/gcloud';
 import { capacityOf } from '../common/machine-props';
 import { registerTpu } from '../common/register';
 import { TpuConstruct } from '../common/tpu-construct';
@@ -9,7 +9,6 @@ import { createWorkloadPolicy } from '../common/workload-policy';
 import { google } from '../core/bindings';
 import { dependOn } from '../core/dependencies';
 import { readProps } from '../core/read-props';
-import { shellQuote } from '../core/shell';
 import { baseName, known } from '../core/tokens';
 import { Accelerator } from '../hardware/accelerator';
 import { nodePoolProps, type Taint, type TpuNodePoolProps } from './node-pool-props';
@@ -102,7 +101,7 @@ export class TpuNodePool extends TpuConstruct {
 
   /** The command that opens a shell on a node of the first pool, through IAP. `kubectl` must point at the cluster. */
   public get sshCommand(): string {
-    const selector = shellQuote(`cloud.google.com/gke-nodepool=${this.resource.name}`);
+    const selector = argument(`cloud.google.com/gke-nodepool=${this.resource.name}`);
     const node = `"$(kubectl get nodes -l ${selector} -o 'jsonpath={.items[0].metadata.name}')"`;
     return instanceSsh(node, { project: this.resource.project, zone: this.pool.placement.zone }, true);
   }

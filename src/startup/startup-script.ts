@@ -89,7 +89,9 @@ const fileText: Reader<string> = (value, site) => {
   const path = atSynth(text)(value, site.at('path'));
   if (path === undefined) return undefined;
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, '\n');
+    const source = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    if (source.includes('\0')) throw new Error('It holds NUL bytes, as UTF-16 does');
+    return source.replace(/\r\n?/g, '\n');
   } catch (error) {
     const remedy = `Check the path, which is relative to ${process.cwd()}, and that the file is saved as UTF-8.`;
     return site.at('path').refuse('UNREADABLE_FILE', path, `${(error as Error).message}. ${remedy}`);

@@ -1,4 +1,4 @@
-import { AnnotationMetadataEntryType, type TerraformStack, Testing } from 'cdktf';
+import { AnnotationMetadataEntryType, TerraformBackend, type TerraformStack, Testing } from 'cdktf';
 import type { TpuProblem } from '../core/problem';
 import type { StackChecks } from '../core/stack-checks';
 
@@ -14,7 +14,10 @@ export interface SynthResult {
 export class TpuTesting {
   /** Synthesizes with every check that `cdktf synth` runs. `Testing.synth` skips those that span constructs. */
   public static synth(stack: TerraformStack): SynthResult {
+    // Preparing resolves references to other stacks. It also adds a default backend, whose absolute path would spoil a snapshot.
+    const hasOwnBackend = stack.node.findAll().some(TerraformBackend.isBackend);
     stack.prepareStack();
+    if (!hasOwnBackend) stack.node.tryRemoveChild(stack.ensureBackendExists().node.id);
     const json = Testing.synth(stack, true);
     const errors = stack.node
       .findAll()

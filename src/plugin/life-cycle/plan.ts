@@ -81,8 +81,9 @@ function placement({ settings }: Session, config: Values, prior: Values | null):
 }
 
 function unlikePrior(kind: Kind, prior: Values, wanted: Values): string[] {
+  const place = placeOf(prior);
   const request = (values: Values, name: string): string =>
-    canonical(kind.body(pick(values, [name]), placeOf(prior), 'v2'));
+    canonical(kind.withImpliedIds(kind.body(pick(values, [name]), place, 'v2'), place));
   return kind.fixed.filter(
     (name) => holdsUnknown(wanted[name]) || request(wanted, name) !== request(prior, name),
   );
@@ -101,8 +102,9 @@ async function unlikeGoogle(
     kind.fixed.filter((name) => !unknown.includes(name)),
   );
   const job = new Job(session, kind, { ...placeOf(prior), ...fixed }, 'read');
-  const remote = (await job.fetch()) ?? {};
-  const request = kind.body(fixed, job.place, job.version);
+  const [request, remote] = [kind.body(fixed, job.place, job.version), (await job.fetch()) ?? {}].map(
+    (body) => kind.withImpliedIds(body, job.place),
+  );
   const lines = differences(request, { ...remote, dataDisks: undefined });
   if (lines.length === 0) return unknown;
   const detail = `${lines.join('\n')}\n\nTo keep it, make the code say what Google has.`;

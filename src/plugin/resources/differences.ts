@@ -33,6 +33,7 @@ export function differences(wanted: unknown, found: unknown, path = ''): string[
     const present = ((found ?? []) as string[]).map(lastSegment);
     return wanted.every((item) => present.includes(lastSegment(item))) ? [] : line();
   }
+  if (Array.isArray(wanted) && wanted.length !== ((found ?? []) as unknown[]).length) return line();
   const [ours, theirs] = [wanted ?? {}, found ?? {}] as Values[];
   const keys = new Set([
     ...Object.keys(ours),

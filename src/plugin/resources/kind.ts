@@ -36,6 +36,8 @@ export interface Kind {
   version(values: Values): ApiVersion;
   /** The request for as many attributes as are given. */
   body(values: Values, place: Place, version: ApiVersion): Values;
+  /** A request or resource with the ids spelt out that Google derives when they are left out. */
+  withImpliedIds(body: Values, place: Place): Values;
   /** The nodes in a request or a resource, which carry its labels. */
   nodesIn(body: Values): Values[];
   /** `state` and `state_reason`. */

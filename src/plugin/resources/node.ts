@@ -40,6 +40,7 @@ export const node: Kind = {
   deleteQuery: {},
   version: (values) => (needsAlpha(values) ? 'v2alpha1' : 'v2'),
   body: (values, place) => nodeBody(values, place, 'completed'),
+  withImpliedIds: (body) => body,
   nodesIn: (body) => [body],
   status: (remote) => ({ state: remote.state ?? 'UNKNOWN', state_reason: remote.healthDescription ?? '' }),
 

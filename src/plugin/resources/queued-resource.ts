@@ -44,7 +44,6 @@ const REQUEST_ATTRIBUTES: Attributes = {
 };
 
 const specsIn = (body: Values): Values[] => body.tpu?.nodeSpec ?? [];
-const multisliceOf = (spec: Values): Values | undefined => spec.multisliceParams ?? spec.multiNodeParams;
 
 /** A duration or time that was a token at synth arrives as the user typed it. */
 function withApiTimes(fields: Values): Values {
@@ -80,14 +79,21 @@ function body(values: Values, place: Place, version: ApiVersion): Values {
   };
 }
 
-function nodeIdsOf(remote: Values): string[] {
-  const requestName = lastSegment(remote.name);
-  return specsIn(remote).flatMap((spec) => {
-    const { nodeCount, nodeIdPrefix = requestName } = multisliceOf(spec) ?? {};
-    return nodeCount
-      ? Array.from({ length: nodeCount }, (_, slice) => `${nodeIdPrefix}-${slice}`)
-      : [spec.nodeId ?? requestName];
+function withImpliedIds(request: Values, { name }: Pick<Place, 'name'>): Values {
+  const nodeSpec = specsIn(request).map(({ multisliceParams, multiNodeParams, ...spec }) => {
+    const multislice = multisliceParams ?? multiNodeParams;
+    return multislice
+      ? { ...spec, multisliceParams: { nodeIdPrefix: name, ...multislice } }
+      : { nodeId: name, ...spec };
   });
+  return { ...request, tpu: { nodeSpec } };
+}
+
+function nodeIdsOf(remote: Values): string[] {
+  return specsIn(withImpliedIds(remote, { name: lastSegment(remote.name) })).flatMap(
+    ({ nodeId, multisliceParams: many }) =>
+      many ? Array.from({ length: many.nodeCount }, (_, slice) => `${many.nodeIdPrefix}-${slice}`) : [nodeId],
+  );
 }
 
 function reasonOf({ state, stateInitiator, failedData }: Values): string {
@@ -119,6 +125,7 @@ export const queuedResource: Kind = {
       ? 'v2alpha1'
       : 'v2',
   body,
+  withImpliedIds,
   nodesIn: (request) => specsIn(request).map((spec) => spec.node),
   status: ({ state = {} }) => ({ state: state.state ?? 'UNKNOWN', state_reason: reasonOf(state) }),
   hasEnded: ({ state }) => ['FAILED', 'SUSPENDING', 'SUSPENDED', 'DELETING'].includes(state),
@@ -143,7 +150,7 @@ export const queuedResource: Kind = {
     }),
     spot: remote.spot && true,
     node_specs: specsIn(remote).map((spec) => ({
-      ...fromApi({ nodeId: spec.nodeId, multisliceParams: multisliceOf(spec) }),
+      ...fromApi({ nodeId: spec.nodeId, multisliceParams: spec.multisliceParams ?? spec.multiNodeParams }),
       node: observeNode(spec.node ?? {}),
     })),
   }),

@@ -1,0 +1,31 @@
+import { binary, binDirectory } from '../../../scripts/support/tools';
+import { PROJECT, ZONE } from './project';
+
+/** Runs `gcloud compute tpus …` against the emulator. */
+export function gcloudOn(world) {
+  const start = (line) =>
+    world.sandbox.start(
+      binary('gcloud'),
+      [
+        'compute',
+        'tpus',
+        ...line.split(' '),
+        `--project=${PROJECT}`,
+        `--zone=${ZONE}`,
+        '--quiet',
+        '--format=json',
+      ],
+      {
+        env: {
+          CLOUDSDK_API_ENDPOINT_OVERRIDES_TPU: `${world.emulator.endpoint}/`,
+          PATH: `${binDirectory('gcloud')}:${process.env.PATH}`,
+        },
+      },
+    ).finished;
+  const run = async (line) => {
+    const { status, stdout, output } = await start(line);
+    if (status !== 0) throw new Error(output);
+    return JSON.parse(stdout || 'null');
+  };
+  return { start, run };
+}

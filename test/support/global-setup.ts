@@ -1,0 +1,17 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { bundle } from '../../scripts/support/bundle';
+import { Sandbox } from '../../scripts/support/sandbox';
+
+// cdktf runs `terraform version` by itself for an import or a move, so the test processes live in a sandbox too.
+export default async function setUp() {
+  await bundle();
+  const sandbox = await Sandbox.open();
+  Object.assign(globalThis, { sandbox });
+  const outside = {
+    OUTSIDE_ENV: JSON.stringify(process.env),
+    TPU_TOOLS_DIR: process.env.TPU_TOOLS_DIR ?? join(homedir(), '.cache/cdktf-google-tpu'),
+  };
+  Object.assign(process.env, sandbox.env, outside, { CI: process.env.CI ?? '', TMPDIR: sandbox.home });
+  if (!process.env.CI) delete process.env.CI;
+}

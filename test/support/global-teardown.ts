@@ -1,0 +1,3 @@
+export default function tearDown() {
+  (globalThis as any).sandbox.close();
+}

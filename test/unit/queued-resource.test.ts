@@ -1,0 +1,156 @@
+import { QueuedResource, TpuVm } from 'cdktf-google-tpu';
+import { addRequest, expectRefusal, json, newStack, only, variable, warningCodes } from '../support/stack';
+
+const TYPE = 'tpuapi_queued_resource';
+const [START, END] = ['2030-01-01T00:00:00Z', '2030-01-02T00:00:00+01:00'];
+const twoSlices = { multisliceParams: { nodeCount: 2 } };
+
+test.each([
+  [{ validUntilDuration: '1h30m' }, { valid_until_duration: '5400s' }],
+  [{ validAfterDuration: '7d' }, { valid_after_duration: '604800s' }],
+  [{ validUntilTime: END, validAfterTime: null }, { valid_until_time: '2030-01-01T23:00:00.000Z' }],
+  [{ validAfterTime: START }, { valid_after_time: '2030-01-01T00:00:00.000Z' }],
+  [
+    { validInterval: { startTime: START, endTime: END } },
+    { valid_interval: { start_time: '2030-01-01T00:00:00.000Z', end_time: '2030-01-01T23:00:00.000Z' } },
+  ],
+])('the queueing policy %j is shown field by field', (queueingPolicy, expected) => {
+  const stack = newStack();
+  addRequest(stack, { queueingPolicy });
+  expect(only(stack, TYPE).queueing_policy).toEqual(expected);
+});
+
+test('spot: false is unset, and a node without an id is named after the request', () => {
+  const stack = newStack();
+  addRequest(stack, { name: 'run', spot: false, guaranteed: { minDuration: '12h' } });
+  const { spot, guaranteed, node_specs } = only(stack, TYPE);
+  expect([spot, guaranteed, node_specs[0].node_id]).toEqual([undefined, { min_duration: '43200s' }, 'run']);
+});
+
+test.each([
+  [{ spot: true, guaranteed: {} }, {}, {}, /^CONFLICTING_PROPS guaranteed .*excludes spot/],
+  [{ spot: true, flexStart: {} }, {}, {}, /^CONFLICTING_PROPS flexStart/],
+  [{ reservationName: 'r', flexStart: {} }, {}, {}, /^CONFLICTING_PROPS reservationName/],
+  [{ provisioningModel: 'reservation-bound' }, {}, {}, /^MISSING_PROP reservationName/],
+  [
+    { queueingPolicy: { validAfterTime: START, validUntilTime: END } },
+    {},
+    {},
+    /^CONFLICTING_PROPS .*validInterval/,
+  ],
+  [
+    { queueingPolicy: { validInterval: { startTime: END, endTime: START } } },
+    {},
+    {},
+    /^INVALID_TIME .*later than startTime/,
+  ],
+  [{ queueingPolicy: { validUntilTime: '2030-01-01T00:00:00' } }, {}, {}, /^INVALID_TIME .*no offset/],
+  [{ queueingPolicy: { validUntilDuration: '90' } }, {}, {}, /^INVALID_DURATION .*no unit/],
+  [{ flexStart: { maxRunDuration: '8d' } }, {}, {}, /^FLEX_START_LIMIT .*at most 7d/],
+  [{ flexStart: {} }, { acceleratorType: 'v4-8' }, {}, /^FLEX_START_LIMIT .*v5e, v5p, v6e/],
+  [{ nodeSpecs: [] }, {}, {}, /^INVALID_VALUE nodeSpecs/],
+  [{ nodeSpecs: [{}] }, {}, {}, /^MISSING_PROP nodeSpecs\[0\].node/],
+  [{ labels: {} }, {}, {}, /^UNKNOWN_PROP labels .*belongs in a node spec/],
+  [{}, {}, { nodeId: 'a', ...twoSlices }, /^CONFLICTING_PROPS nodeSpecs\[0\].multisliceParams/],
+  [{}, {}, { nodeId: 'a/b' }, /^INVALID_NAME nodeSpecs\[0\].nodeId/],
+  [{}, {}, { multisliceParams: { nodeCount: 2, nodeIdPrefix: 'a b' } }, /^INVALID_NAME .*nodeIdPrefix/],
+  [{}, {}, { multisliceParams: { nodeCount: 1 } }, /^INVALID_SLICE_COUNT .*use nodeId/],
+  [{}, {}, { multisliceParams: { nodeCount: 257 } }, /^INVALID_SLICE_COUNT/],
+  [{}, {}, { multisliceParams: { nodeCount: 2.5 } }, /^INVALID_VALUE .*whole number/],
+  [{}, {}, { parent: 'projects/p/locations/us-east5-b' }, /^CONFLICTING_PROPS .*is in us-east5-a/],
+  [{}, { acceleratorType: undefined }, {}, /^MISSING_SHAPE/],
+  [{}, { acceleratorConfig: { type: 'V6E', topology: '4x4' } }, {}, /^CONFLICTING_PROPS .*acceleratorConfig/],
+  [
+    {},
+    { acceleratorType: null, acceleratorConfig: { type: 'v5p', topology: '3x3x3' } },
+    {},
+    /^ILLEGAL_TOPOLOGY .*nearest is 2x4x4/,
+  ],
+  [{}, { networkConfig: {}, networkConfigs: [{}] }, {}, /^CONFLICTING_PROPS .*networkConfigs/],
+  [{}, { acceleratorType: 'v6e-8', dataDisks: [{ sourceDisk: 'd' }] }, twoSlices, /^WRITABLE_DISK_SHARED/],
+  [{}, { tags: ['Not_A_Tag'] }, {}, /^INVALID_TAG .*"not-a-tag"/],
+  [{}, { metadata: { 'a b': '' } }, {}, /^INVALID_METADATA/],
+  [{}, { startupScript: 'é'.repeat(131_073) }, {}, /^INVALID_METADATA .*startupScript .*262146 bytes/],
+  [{}, { metadata: { a: 'x'.repeat(262_144), b: 'x'.repeat(262_144) } }, {}, /^INVALID_METADATA .*Together/],
+  [{}, { startupScript: 'a', metadata: { 'startup-script': 'b' } }, {}, /^CONFLICTING_PROPS .*overwritten/],
+  [{}, { labels: { 'cdktf-tpu-owner': 'me' } }, {}, /^INVALID_LABEL .*provider sets this label/],
+])('refusal %#', (props, node, spec, pattern) =>
+  expectRefusal(() => addRequest(newStack(), props, node, spec), pattern),
+);
+
+test('ids may not collide, generated ones included, within a request or across the app', () => {
+  const node = { acceleratorType: 'v6e-16' };
+  const nodeSpecs = [
+    { node, multisliceParams: { nodeCount: 12, nodeIdPrefix: 'slice' } },
+    { node, nodeId: 'slice-11' },
+  ];
+  expectRefusal(
+    () => new QueuedResource(newStack(), 'request', { nodeSpecs }),
+    /^DUPLICATE_NAME nodeSpecs\[1\].nodeId is "slice-11"/,
+  );
+
+  const stack = newStack();
+  addRequest(stack, { name: 'run' }, {}, twoSlices);
+  new TpuVm(stack, 'elsewhere', { ...node, name: 'run-1', zone: 'us-east5-b' });
+  expect(warningCodes(stack)).toEqual([]);
+  new TpuVm(stack, 'vm', { ...node, name: 'run-1' });
+  expect(() => json(stack)).toThrow(
+    /\[DUPLICATE_NAME\] app\/vm: name is "run-1". app\/request has that name/,
+  );
+});
+
+test('a multislice has one type, in whatever spelling', () => {
+  const add = (acceleratorType) =>
+    new QueuedResource(newStack(), 'request', {
+      nodeSpecs: [
+        { node: { acceleratorType: 'v5e-16' }, ...twoSlices },
+        { node: { acceleratorType }, nodeId: 'x' },
+      ],
+    });
+  expect(add('v5litepod-16').resource.terraformResourceType).toBe(TYPE);
+  expectRefusal(() => add('v5e-32'), /^MULTISLICE_MIXED/);
+});
+
+test('tokens pass wherever a value is checked', () => {
+  const stack = newStack();
+  const {
+    stringValue: text,
+    numberValue: nodeCount,
+    booleanValue: spot,
+    listValue: tags,
+  } = variable(stack, 'x');
+  const node = {
+    acceleratorType: text,
+    runtimeVersion: text,
+    cidrBlock: '${var.x}',
+    tags,
+    labels: { a: text, [text]: 'b' },
+  };
+  addRequest(
+    stack,
+    {
+      name: text,
+      zone: text,
+      spot,
+      guaranteed: { minDuration: text },
+      queueingPolicy: { validUntilTime: text },
+    },
+    node,
+    { multisliceParams: { nodeCount } },
+  );
+  const x = '${var.x}';
+  expect(only(stack, TYPE)).toMatchObject({
+    name: x,
+    spot: x,
+    node_specs: [
+      { multislice_params: { node_count: x }, node: { tags: x, cidr_block: x, labels: { a: x, [x]: 'b' } } },
+    ],
+  });
+  expect(warningCodes(stack)).toEqual([]);
+});
+
+test('Spot with a reservation is a warning, since Google does not say that it refuses it', () => {
+  const stack = newStack();
+  addRequest(stack, { spot: true, reservationName: 'ours' });
+  expect(warningCodes(stack)).toEqual(['CAPACITY_CONFLICT']);
+});

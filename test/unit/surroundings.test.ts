@@ -1,0 +1,240 @@
+import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
+import { SecretManagerSecret } from '@cdktf/provider-google/lib/secret-manager-secret';
+import {
+  NatMode,
+  TpuApis,
+  TpuBucket,
+  TpuFleet,
+  TpuIdentity,
+  TpuNetwork,
+  TpuNodePool,
+  TpuSlice,
+  TpuVm,
+} from 'cdktf-google-tpu';
+import {
+  addNode,
+  all,
+  bareStack,
+  expectRefusal,
+  json,
+  newStack,
+  only,
+  warningCodes,
+  warnings,
+} from '../support/stack';
+
+const addVm = (stack, props = {}, id = 'vm') => new TpuVm(stack, id, { acceleratorType: 'v6e-4', ...props });
+
+describe('TpuNetwork', () => {
+  test("goes to its TPUs' region when the provider names none", () => {
+    const stack = newStack({ zone: undefined });
+    const network = new TpuNetwork(stack, 'network');
+    new TpuBucket(stack, 'bucket');
+    expectRefusal(() => json(stack), /^MISSING_PROP (region|location) .*No provider or TPU/);
+    addVm(stack, { network, zone: 'europe-west4-a' });
+    expect([
+      only(stack, 'google_compute_subnetwork').region,
+      only(stack, 'google_storage_bucket').location,
+    ]).toEqual(['europe-west4', 'europe-west4']);
+  });
+
+  test('refuses a TPU from another region, on every route', () => {
+    const stack = newStack();
+    const props = {
+      acceleratorType: 'v6e-4',
+      network: new TpuNetwork(stack, 'network', { region: 'europe-west4' }),
+    };
+    for (const add of [
+      () => addVm(stack, props),
+      () => new TpuSlice(stack, 's', props),
+      () => new TpuNodePool(stack, 'p', { ...props, cluster: 'c' }),
+      () => addNode(stack, props),
+    ]) {
+      expectRefusal(add, /^REGION_MISMATCH .*is in europe-west4, but the TPU is in us-east5-a/);
+    }
+  });
+
+  test('warns when its hosts outgrow the subnet', () => {
+    const stack = newStack();
+    const network = new TpuNetwork(stack, 'network', { cidrBlock: '10.0.0.0/28' });
+    new TpuFleet(stack, 'fleet', { acceleratorType: 'v6e-16', size: 3, network });
+    expect(warnings(stack)).toEqual([]);
+    addVm(stack, { network });
+    expect(warnings(stack)).toMatchObject([
+      { code: 'SUBNET_TOO_SMALL', message: expect.stringMatching(/room for 12 hosts, and 13 .*\/27/) },
+    ]);
+  });
+
+  test('without a way out warns of private TPUs only', () => {
+    const stack = newStack();
+    const network = new TpuNetwork(stack, 'network', { nat: NatMode.NONE });
+    addVm(stack, { network });
+    addVm(stack, { network, networkConfig: { enableExternalIps: true } }, 'public');
+    expect(warnings(stack)).toMatchObject([{ code: 'NO_EGRESS', path: 'app/vm' }]);
+  });
+
+  test('gives each host a NIC on each extra network, whose ranges must differ', () => {
+    const stack = newStack();
+    const extraNetworks = [new TpuNetwork(stack, 'second', { name: 'second' })];
+    expectRefusal(
+      () => new TpuNetwork(stack, 'first', { extraNetworks }),
+      /^CIDR_OVERLAP .*Give app\/second a cidrBlock/,
+    );
+    addVm(stack, {
+      network: new TpuNetwork(stack, 'first', { name: 'first', cidrBlock: '10.1.0.0/16', extraNetworks }),
+    });
+    const { network_configs, tags, depends_on } = only(stack, 'tpuapi_node');
+    expect(network_configs.map(({ network }) => network)).toEqual([
+      '${google_compute_network.first.id}',
+      '${google_compute_network.second.id}',
+    ]);
+    expect([tags, depends_on.length]).toEqual([['first', 'second'], 6]);
+  });
+
+  test('on a Shared VPC gives the service agent its role on the host, and creates nothing else', () => {
+    const stack = newStack();
+    addVm(stack, {
+      network: TpuNetwork.fromExisting(stack, 'shared', {
+        network: 'projects/host/global/networks/vpc',
+        subnetwork: 'tpu',
+        sharedVpc: {},
+      }),
+    });
+    expect(Object.keys(json(stack).resource)).toEqual(['google_project_iam_member', 'tpuapi_node']);
+    expect(only(stack, 'google_project_iam_member')).toMatchObject({
+      project: 'host',
+      role: 'roles/tpu.xpnAgent',
+      member: expect.stringMatching(/^serviceAccount:service-\$\{data.*number\}@gcp-sa-tpu/),
+    });
+    expect(only(stack, 'tpuapi_node').network_config.subnetwork).toBe(
+      'projects/host/regions/us-east5/subnetworks/tpu',
+    );
+    expectRefusal(() => new TpuNetwork(stack, 'hostless', { sharedVpc: {} }), /^MISSING_PROP project/);
+  });
+
+  test('hands out /29 blocks that stay put', () => {
+    const blocks = (ids) => {
+      const stack = newStack();
+      const network = new TpuNetwork(stack, 'network');
+      ids.forEach((id) => addNode(stack, { network, name: id }, id));
+      return json(stack).resource.google_tpu_node;
+    };
+    const many = blocks(['a', 'b', 'c']);
+    expect(new Set(Object.values<any>(many).map(({ cidr_block }) => cidr_block)).size).toBe(3);
+    expect(blocks(['z', 'c']).c.cidr_block).toBe(many.c.cidr_block);
+    expect(many.c.cidr_block).toBe('10.105.96.24/29');
+  });
+});
+
+describe('TpuIdentity', () => {
+  test('has addresses that depend neither on the order of grants nor on their repetition', () => {
+    const resources = (order) => {
+      const stack = newStack();
+      const identity = new TpuIdentity(stack, 'identity');
+      const bucket = new TpuBucket(stack, 'bucket');
+      const secret = new SecretManagerSecret(stack, 'secret', { secretId: 'key', replication: {} });
+      addVm(stack, { identity });
+      const grants = [
+        () => bucket.grantRead(identity),
+        () => bucket.grantReadWrite(identity),
+        () => identity.grantSecretAccess(secret.id),
+        () => identity.grantSecretAccess('hf-token'),
+        () => identity.grantArtifactRegistryRead('projects/p/locations/us/repositories/images'),
+        () => identity.grantArtifactRegistryRead('us-docker.pkg.dev/p/images'),
+      ];
+      order.forEach((index) => grants[index]());
+      return json(stack).resource;
+    };
+    const forwards = resources([0, 1, 2, 3, 4]);
+    expect(resources([5, 3, 2, 1, 1, 0, 2])).toEqual(forwards);
+    expect(forwards.tpuapi_node.vm.depends_on).toMatchSnapshot();
+  });
+
+  test('that exists gets no role but what is granted', () => {
+    const stack = newStack();
+    addVm(stack, {
+      identity: TpuIdentity.fromEmail(stack, 'identity', ' serviceAccount:Old@p.iam.gserviceaccount.com'),
+    });
+    expect(json(stack).resource).toEqual({
+      tpuapi_node: {
+        vm: expect.objectContaining({ service_account: { email: 'old@p.iam.gserviceaccount.com' } }),
+      },
+    });
+  });
+
+  test('says what a grant takes', () => {
+    const identity = new TpuIdentity(newStack(), 'identity');
+    expectRefusal(
+      () => identity.grantBucketRead('datasets' as never),
+      /^WRONG_TYPE bucket .*TpuBucket.fromName/,
+    );
+    expectRefusal(() => identity.grantArtifactRegistryRead('images'), /^INVALID_NAME repository/);
+  });
+
+  test('of another stack orders the stacks', () => {
+    const shared = newStack();
+    const stack = newStack({}, bareStack('training', shared.node.root as never));
+    addVm(stack, { identity: new TpuIdentity(shared, 'identity') });
+    expect([only(stack, 'tpuapi_node').service_account.email, stack.dependencies.map(String)]).toEqual([
+      expect.stringContaining('terraform_remote_state'),
+      ['app'],
+    ]);
+  });
+});
+
+test("a bucket's default name differs between projects, and a bucket of unknown or dual region gets no warning", () => {
+  const names = ['one', 'two'].map(
+    (project) => new TpuBucket(newStack({ project }), 'bucket').resource.nameInput,
+  );
+  expect(new Set(names).size).toBe(2);
+  const stack = newStack();
+  const identity = new TpuIdentity(stack, 'identity');
+  addVm(stack, { identity });
+  [undefined, 'NAM4', 'US-EAST5'].forEach((location, index) =>
+    TpuBucket.fromName(stack, `b${index}`, 'data', { location }).grantRead(identity),
+  );
+  expect(warningCodes(stack)).toEqual([]);
+  expectRefusal(() => TpuBucket.fromName(stack, 'folder', 'gs://data/train'), /^INVALID_NAME/);
+});
+
+test('TpuApis enables what is used, where it is used, and never disables it', () => {
+  const stack = newStack();
+  TpuApis.enable(stack);
+  TpuApis.enable(stack);
+  addVm(stack);
+  const provider = new GoogleProvider(stack, 'other', {
+    alias: 'other',
+    project: 'other',
+    zone: 'us-east5-a',
+  });
+  new TpuNodePool(stack, 'pool', { provider, cluster: 'c', acceleratorType: 'v6e-4' });
+  expect(
+    all(stack, 'google_project_service').map((each) => [each.project, each.service, each.disable_on_destroy]),
+  ).toEqual([
+    ['my-project', 'compute.googleapis.com', false],
+    ['other', 'container.googleapis.com', false],
+    ['my-project', 'tpu.googleapis.com', false],
+  ]);
+  expect(only(stack, 'google_container_node_pool').depends_on).toEqual([
+    expect.stringContaining('container'),
+  ]);
+});
+
+test('each TPU construct has an SSH command', () => {
+  const stack = newStack();
+  const shape = { acceleratorType: 'v6e-4' };
+  const commands = [
+    addVm(stack, { networkConfig: { enableExternalIps: true } }),
+    new TpuFleet(stack, 'fleet', { ...shape, name: 'ci', size: 2 }),
+    new TpuSlice(stack, 'slice', shape),
+    new TpuNodePool(stack, 'pool', { ...shape, cluster: 'c' }),
+  ].map(({ sshCommand }) => sshCommand.replace(/'?\$\{TfToken.*?\}'?/g, 'X'));
+  expect(commands).toEqual([
+    'gcloud compute tpus tpu-vm ssh X --project=X --zone=X --worker=0',
+    'gcloud alpha compute tpus tpu-vm ssh ci-0 --project=my-project --zone=us-east5-a --worker=0 --tunnel-through-iap',
+    'gcloud compute ssh X --project=X --zone=X --tunnel-through-iap',
+    expect.stringMatching(
+      /^gcloud compute ssh "\$\(kubectl get nodes .*--zone=us-east5-a --tunnel-through-iap$/,
+    ),
+  ]);
+});
