@@ -1,0 +1,43 @@
+export interface Sample {
+  readonly milliseconds: number;
+  readonly kilobytes?: number;
+}
+export type Work = () => Promise<Sample>;
+
+export interface Comparison {
+  readonly title: string;
+  readonly pairs: number;
+  readonly ours: Work;
+  readonly baseline: Work;
+  readonly timeTarget: number;
+  readonly memoryTarget?: number;
+}
+
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
+}
+
+/** Runs the two in turn, each going first half the time, so that a busy machine slows both alike. */
+export async function compare({
+  title,
+  pairs,
+  ours,
+  baseline,
+  timeTarget,
+  memoryTarget,
+}: Comparison): Promise<string> {
+  const samples: [Sample, Sample][] = [];
+  for (let pair = 0; pair < pairs; pair++) {
+    const [first, second] =
+      pair % 2 === 0 ? [await ours(), await baseline()] : [await baseline(), await ours()];
+    samples.push(pair % 2 === 0 ? [first, second] : [second, first]);
+  }
+  const verdict = (key: keyof Sample, target: number): string => {
+    const ratio = median(samples.map(([a, b]) => a[key]! / b[key]!));
+    return `${ratio.toFixed(2)} (target ${target}${ratio <= target ? '' : ', MISSED'})`;
+  };
+  const times = [0, 1].map((side) => median(samples.map((pair) => pair[side].milliseconds)).toFixed(0));
+  const memory = memoryTarget ? `, memory ${verdict('kilobytes', memoryTarget)}` : '';
+  return `${title}\n  time ${verdict('milliseconds', timeTarget)}${memory}; ${times.join(' ms against ')} ms, ${pairs} pairs`;
+}
