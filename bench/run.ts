@@ -134,7 +134,7 @@ async function main(): Promise<void> {
     {
       title: 'Provider process from start to handshake, against bare node',
       pairs: 31,
-      ours: untilFirstLine(sandbox, [join(ROOT, 'dist/provider.cjs')], cert),
+      ours: untilFirstLine(sandbox, [join(ROOT, 'dist/provider/provider.cjs')], cert),
       baseline: untilFirstLine(sandbox, ['-e', 'console.log(1)'], cert),
       timeTarget: 5,
     },

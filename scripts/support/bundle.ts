@@ -6,19 +6,35 @@ import { ROOT } from './root';
 const PEERS = ['cdktf', 'constructs', '@cdktf/*', 'cdktf-google-tpu'];
 const COMMAND = { banner: { js: '#!/usr/bin/env node' } };
 
-const useBuiltLibrary: Plugin = {
-  name: 'use-built-library',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^\.\.\/index$/ }, () => ({ path: './index.js', external: true })),
+/** Leaves an import to another bundle. */
+function leaving(filter: RegExp, path: string): Plugin[] {
+  return [
+    {
+      name: 'other-bundles',
+      setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })),
+    },
+  ];
+}
+
+// Smaller files parse sooner. gRPC wants proto-loader only for services that are not used.
+const PROVIDER = {
+  minify: true,
+  external: ['@grpc/proto-loader'],
+  supported: { 'dynamic-import': false },
+  plugins: leaving(/\/google-transport\.js$/, './google-transport.cjs'),
 };
 
 const BUNDLES: [source: string, output: string, options?: BuildOptions][] = [
   ['index.ts', 'index.js'],
   ['testing/index.ts', 'testing.js'],
-  // Terraform starts it several times a command, and a smaller file parses sooner.
-  ['plugin/main.ts', 'provider.cjs', { minify: true }],
+  ['plugin/main.ts', 'provider/provider.cjs', PROVIDER],
+  ['plugin/api/google-transport.ts', 'provider/google-transport.cjs', PROVIDER],
   ['bin/tpu-emulator.ts', 'tpu-emulator.js', COMMAND],
-  ['bin/tpu-smoke-test.ts', 'tpu-smoke-test.js', { ...COMMAND, plugins: [useBuiltLibrary] }],
+  [
+    'bin/tpu-smoke-test.ts',
+    'tpu-smoke-test.js',
+    { ...COMMAND, plugins: leaving(/^\.\.\/index$/, './index.js') },
+  ],
 ];
 
 /** Writes the JavaScript of dist/, and the licences of the packages that went into it. */

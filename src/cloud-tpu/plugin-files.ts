@@ -1,5 +1,5 @@
 /** Puts the provider process where Terraform looks for it, below a stack's working directory. */
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 export const PROVIDER_SOURCE = 'bundled.invalid/cdktf-google-tpu/tpuapi';
@@ -22,9 +22,8 @@ export function writePluginFiles(workingDirectory: string): void {
       mode: 0o755,
     });
   }
-  const bundle = join(workingDirectory, 'terraform.d/cdktf-google-tpu/provider.cjs');
-  mkdirSync(dirname(bundle), { recursive: true });
-  copyFileSync(join(dirname(require.resolve('cdktf-google-tpu/package.json')), 'dist/provider.cjs'), bundle);
+  const bundles = join(dirname(require.resolve('cdktf-google-tpu/package.json')), 'dist/provider');
+  cpSync(bundles, join(workingDirectory, 'terraform.d/cdktf-google-tpu'), { recursive: true });
 }
 
 export function isLocked(workingDirectory: string): boolean {

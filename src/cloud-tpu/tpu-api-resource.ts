@@ -9,8 +9,7 @@ import { addressOf, isKnown } from '../core/tokens';
 // An error from the provider would taint a TPU that is merely slow, and cost it its place in the queue.
 const NOT_PENDING = {
   condition: '${!self.pending}',
-  errorMessage:
-    '${self.name} is still ${self.state}. It is kept: deploy again to go on waiting, or destroy it.',
+  errorMessage: 'The TPU is not ready yet. It is kept: deploy again to go on waiting, or destroy it.',
 };
 
 /** A resource of TpuApiProvider, shown field by field. */

@@ -38,7 +38,8 @@ export function cidr(prefix?: number): Reader<string> {
     if (!block) {
       return site.refuse('INVALID_CIDR', value, `Write an IPv4 block such as 10.2.0.0/${prefix ?? 20}.`);
     }
-    const meant = parseBlock(`${compact.split('/')[0]}/${prefix ?? block.prefix}`) ?? block;
+    const meant =
+      (prefix ?? block.prefix) === block.prefix ? block : parseBlock(compact.replace(/\d+$/, `${prefix}`))!;
     if (formatBlock(meant) === compact) return compact;
     const cause = meant.prefix === block.prefix ? 'It is off its boundary.' : `It must be a /${prefix}.`;
     return site.refuse('INVALID_CIDR', value, `${cause} Did you mean ${formatBlock(meant)}?`);

@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Transport } from './api/client';
+import { Listings } from './api/listings';
 import type { Clock } from './api/patience';
 import type { Session } from './life-cycle/job';
 import { serve } from './protocol/server';
@@ -45,7 +46,7 @@ function startSession(config: Values): Session {
     clock,
     transport: lazyTransport(settings),
     stateIdentity: identity,
-    listings: new Map(),
+    listings: new Listings(),
     claimed: new Set(),
   };
 }

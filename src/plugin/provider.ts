@@ -72,7 +72,7 @@ export function providerHandlers(startSession: (config: Values) => Session, inte
       resources: Object.fromEntries(
         KINDS.map(({ type, attributes }) => [type, schemaMessage(attributes, SCHEMA_VERSION)]),
       ),
-      capabilities: { planDestroy: true, moveResourceState: true },
+      capabilities: { planDestroy: true, schemaOptional: true, moveResourceState: true },
     }),
     // The constructs have checked what was known at synth, and the plan checks the rest.
     ValidateProviderConfig: () => ({}),

@@ -52,7 +52,7 @@ describe.each(KINDS)('$kind', ({ add, address, collection, slowState }) => {
     world.emulator.hold(slowState);
     await world.project.write(withDependent({ timeouts: { create: '1s', update: '1s' } }));
     expect(await world.project.fail('apply')).toMatch(
-      /The timeout of 1s ran out.*tpu is still \w+\. It is kept/,
+      /tpu is still \w+ .*The timeout of 1s ran out.*It is kept: deploy again/,
     );
     expect(await world.project.fail('apply')).toContain(`tpu is still ${slowState}`);
     await expectToGoOnWaiting();

@@ -1,4 +1,5 @@
 import { ApiClient } from '../../src/plugin/api/client';
+import { Listings } from '../../src/plugin/api/listings';
 import { Patience } from '../../src/plugin/api/patience';
 import { differences } from '../../src/plugin/resources/differences';
 import { parseImportId } from '../../src/plugin/resources/place';
@@ -40,6 +41,19 @@ test("only Google's own NOT_FOUND means gone", async () => {
   await expect(clientOn({ status: 200, text: '<html>Please log in</html>' }).client.get('x')).rejects.toThrow(
     "not the API's",
   );
+});
+
+test('a large refresh lists its zone once, and asks again for what the list lacks', async () => {
+  const nodes = Array.from({ length: 50 }, (_, index) => ({ name: `zone/nodes/${index}` }));
+  const { client, transport } = clientOn({ status: 200, text: JSON.stringify({ nodes }) });
+  const listings = new Listings();
+  for (const name of [...nodes.keys(), 'unlisted']) await listings.get(client, 'zone', 'nodes', String(name));
+  const urls = transport.send.mock.calls.map((call: any[]) => call[1]);
+  expect(urls.slice(9)).toEqual([
+    '/v2/zone/nodes/9',
+    '/v2/zone/nodes?pageSize=1000',
+    '/v2/zone/nodes/unlisted',
+  ]);
 });
 
 test('a token that is refused is renewed once', async () => {

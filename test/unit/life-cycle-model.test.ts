@@ -1,6 +1,7 @@
 /** Random sequences of edits, faults and restarts, against the provider's logic with a small Terraform and a fake clock. */
 import fc from 'fast-check';
 import { ApiError } from '../../src/plugin/api/errors';
+import { Listings } from '../../src/plugin/api/listings';
 import { apply } from '../../src/plugin/life-cycle/apply';
 import { Job } from '../../src/plugin/life-cycle/job';
 import { plan } from '../../src/plugin/life-cycle/plan';
@@ -47,7 +48,7 @@ class World {
     const send = async (method, url, body) => {
       const reply = this.api.handle({ method, url, body, headers: { authorization: 'Bearer x' } });
       if (++calls >= killAfter) return new Promise<never>(() => onKill());
-      if (!reply) throw new ApiError('The connection closed.', 0);
+      if (!reply) return { status: 0, text: 'The connection closed.' };
       return { status: reply.status, text: JSON.stringify(reply.body) };
     };
     return {
@@ -59,7 +60,7 @@ class World {
         isInterrupted: () => calls >= interruptAfter,
       },
       stateIdentity: identity,
-      listings: new Map(),
+      listings: new Listings(),
       claimed: new Set<string>(),
     };
   }

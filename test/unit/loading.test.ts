@@ -13,7 +13,7 @@ function modulesAfter(program) {
   );
   return loaded.flatMap(
     (path) =>
-      /@cdktf\/provider-.*|dist\/provider\.cjs|grpc|google-auth/.exec(path.replaceAll('\\', '/'))?.[0] ?? [],
+      /@cdktf\/provider-.*|dist\/provider|grpc|google-auth/.exec(path.replaceAll('\\', '/'))?.[0] ?? [],
   );
 }
 
@@ -34,11 +34,11 @@ test.each([
   ['test/x.ts', '@cdktf/provider-google', 1],
   ['src/gke/x.ts', '../common/props', 0],
 ])('in %s an import of %s breaks %i lint rules', async (filePath, source, count) => {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- ESLint would load it by import(), which Jest lacks
+  // ESLint would load its config by import(), which Jest lacks.
   const eslint = new ESLint({
     cwd: ROOT,
     overrideConfigFile: true,
-    overrideConfig: require('../../eslint.config.js'),
+    overrideConfig: jest.requireActual('../../eslint.config.js'),
   });
   const [{ messages }] = await eslint.lintText(`export * from '${source}';\n`, { filePath });
   expect(messages.map(({ ruleId }) => ruleId)).toEqual(Array(count).fill('no-restricted-imports'));

@@ -9,11 +9,16 @@ export interface Block {
 
 /** The block that holds the given address, which may lie inside it. */
 export function parseBlock(cidr: string): Block | undefined {
-  if (!IPv4.isValidCIDRFourPartDecimal(cidr)) return undefined;
-  const [address, prefix] = IPv4.parseCIDR(cidr);
-  const size = 2 ** (32 - prefix);
-  const value = address.octets.reduce((sum, octet) => sum * 256 + octet);
-  return { first: value - (value % size), size, prefix };
+  try {
+    const [address, prefix] = IPv4.parseCIDR(cidr);
+    // The library also reads 010.0.0.1 as octal, and 10.1 as an address.
+    if (`${address}/${prefix}` !== cidr) return undefined;
+    const size = 2 ** (32 - prefix);
+    const value = address.octets.reduce((sum, octet) => sum * 256 + octet);
+    return { first: value - (value % size), size, prefix };
+  } catch {
+    return undefined;
+  }
 }
 
 export function formatBlock({ first, prefix }: Pick<Block, 'first' | 'prefix'>): string {

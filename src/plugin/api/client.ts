@@ -2,9 +2,15 @@ import type { Values } from '../protocol/values';
 import { ApiError, explain } from './errors';
 import type { Patience } from './patience';
 
-/** Sends one authenticated call. It throws an ApiError with status 0 when no answer comes. */
+/** When no answer comes, the status is 0 and the text says why. */
+export interface Answer {
+  readonly status: number;
+  readonly text: string;
+}
+
+/** Sends one authenticated call. */
 export interface Transport {
-  send(method: string, url: string, body: Values | undefined): Promise<{ status: number; text: string }>;
+  send(method: string, url: string, body: Values | undefined): Promise<Answer>;
   forgetToken(): void;
 }
 
@@ -26,6 +32,10 @@ const LONGEST_BACKOFF_MS = 32_000;
 /** The Cloud TPU API for one piece of work. Paths are resource names, not yet encoded. */
 export class ApiClient {
   constructor(private readonly settings: ClientSettings) {}
+
+  public get version(): ApiVersion {
+    return this.settings.version;
+  }
 
   /** Undefined when Google says that it does not exist. */
   public async get(path: string): Promise<Values | undefined> {
@@ -88,6 +98,7 @@ export class ApiClient {
 
   private async send(method: string, url: string, body: Values | undefined): Promise<Values> {
     const { status, text } = await this.settings.transport.send(method, url, body);
+    if (status === 0) throw new ApiError(text, 0);
     const answer = parseJson(text);
     if (status < 300 && answer) return answer;
     const googles = answer?.error?.message

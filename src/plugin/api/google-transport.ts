@@ -1,12 +1,11 @@
-/** Authentication and HTTP. It is loaded at the first API call, since most starts of the provider make none. */
+/** Authentication and HTTP. It is a bundle of its own, loaded at the first API call, since most starts of the provider make none. */
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { request } from 'gaxios';
 import { type AuthClient, GoogleAuth, Impersonated, OAuth2Client } from 'google-auth-library';
 import type { Values } from '../protocol/values';
 import type { Settings } from '../settings';
-import type { Transport } from './client';
-import { ApiError } from './errors';
+import type { Answer, Transport } from './client';
 
 const CALL_TIMEOUT_MS = 60_000;
 
@@ -20,13 +19,10 @@ export class GoogleTransport implements Transport {
   }
 
   // The libraries' errors hold the request's headers, so only their messages are passed on.
-  public async send(
-    method: string,
-    path: string,
-    body: Values | undefined,
-  ): Promise<{ status: number; text: string }> {
+  public async send(method: string, path: string, body: Values | undefined): Promise<Answer> {
     const { endpoint, billingProject } = this.settings;
     const headers = await this.authorize();
+    if (!(headers instanceof Headers)) return headers;
     if (billingProject) headers.set('x-goog-user-project', billingProject);
     headers.set('user-agent', 'cdktf-google-tpu');
     const options = {
@@ -41,11 +37,11 @@ export class GoogleTransport implements Transport {
       const { status, data } = await request<string>({ ...options, responseType: 'text' });
       return { status, text: data };
     } catch (error) {
-      throw new ApiError(`No answer from ${endpoint}: ${(error as Error).message}`, 0);
+      return { status: 0, text: `No answer from ${endpoint}: ${(error as Error).message}` };
     }
   }
 
-  private async authorize(): Promise<Headers> {
+  private async authorize(): Promise<Headers | Answer> {
     try {
       return await (await (this.login ??= logIn(this.settings))).getRequestHeaders();
     } catch (error) {
@@ -54,9 +50,9 @@ export class GoogleTransport implements Transport {
       const remedy = 'Run `gcloud auth application-default login`, or give the provider valid credentials.';
       const explained = `Could not log in to Google: ${message}\n\n${remedy}`;
       // A token service that is down or out of reach is worth a retry; wrong credentials are not.
-      throw config && (status === 0 || status === 429 || status >= 500)
-        ? new ApiError(explained, 0)
-        : new Error(explained);
+      if (config && (status === 0 || status === 429 || status >= 500)) return { status: 0, text: explained };
+      // eslint-disable-next-line preserve-caught-error -- the cause holds the credentials
+      throw new Error(explained);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { durationSeconds } from '../../core/formats/duration';
 import { ApiClient, type ApiVersion, type Transport } from '../api/client';
+import { Listings } from '../api/listings';
 import { type Clock, Patience } from '../api/patience';
 import type { Values } from '../protocol/values';
 import type { Kind } from '../resources/kind';
@@ -12,8 +13,7 @@ export interface Session {
   readonly transport: Transport;
   readonly clock: Clock;
   readonly stateIdentity: string;
-  /** Each zone's nodes, listed once for all the resources of a refresh. */
-  readonly listings: Map<string, Promise<Values[]>>;
+  readonly listings: Listings;
   /** The paths that a create has claimed, which the delete half of a create-before-destroy must spare. */
   readonly claimed: Set<string>;
 }
@@ -87,13 +87,10 @@ export class Job {
     return { ...this.withStatus(remote), ...(await this.kind.addresses(remote, () => this.nodesOfZone())) };
   }
 
-  // For a create or update, an earlier listing would be too old.
-  private nodesOfZone(): Promise<Values[]> {
-    const parent = parentOf(this.place);
-    const listings = this.action === 'read' ? this.session.listings : undefined;
-    const listing = listings?.get(parent) ?? this.api.list(parent, 'nodes');
-    listings?.set(parent, listing);
-    return listing;
+  private nodesOfZone(): Promise<Map<string, Values>> {
+    // For a create or update, an earlier listing would be too old.
+    const listings = this.action === 'read' ? this.session.listings : new Listings();
+    return listings.list(this.api, parentOf(this.place), 'nodes');
   }
 
   private timeoutSeconds(): number {

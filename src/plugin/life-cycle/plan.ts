@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { holdsUnknown, isUnknown, mapValues, UNKNOWN, type Values } from '../protocol/values';
 import { canonical, pick } from '../resources/api-form';
 import { differences } from '../resources/differences';
@@ -84,9 +85,9 @@ function unlikePrior(kind: Kind, prior: Values, wanted: Values): string[] {
   const place = placeOf(prior);
   const request = (values: Values, name: string): string =>
     canonical(kind.withImpliedIds(kind.body(pick(values, [name]), place, 'v2'), place));
-  return kind.fixed.filter(
-    (name) => holdsUnknown(wanted[name]) || request(wanted, name) !== request(prior, name),
-  );
+  return kind.fixed
+    .filter((name) => !isDeepStrictEqual(wanted[name], prior[name]))
+    .filter((name) => holdsUnknown(wanted[name]) || request(wanted, name) !== request(prior, name));
 }
 
 async function unlikeGoogle(

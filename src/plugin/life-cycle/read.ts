@@ -1,5 +1,6 @@
 import { conform, type Values } from '../protocol/values';
 import { pick } from '../resources/api-form';
+import { parentOf } from '../resources/place';
 import { Job, type Outcome } from './job';
 import { isOwn, isOwnRequest, isRecorded } from './ownership';
 
@@ -10,7 +11,7 @@ export interface Reading extends Outcome {
 
 export async function read(job: Job, wasObserved: boolean): Promise<Reading> {
   const { kind, values, place } = job;
-  const remote = await job.fetch();
+  const remote = await job.session.listings.get(job.api, parentOf(place), kind.collection, place.name);
   const isBeingImported = wasObserved && !values.create_time;
   if (!remote || !(isBeingImported || isRecorded(job, remote) || isOwn(job, remote))) {
     const cause = remote

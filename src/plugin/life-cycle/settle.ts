@@ -40,17 +40,17 @@ export async function settle(job: Job, operation?: Values): Promise<Outcome> {
 
 export async function stillPending(job: Job, seen: Values | undefined, cause: Error): Promise<Outcome> {
   const { create_time: createTime, state = 'CREATING' } = job.values;
-  const status = seen
+  const status: Values = seen
     ? job.withStatus(seen)
     : { ...job.values, id: job.path, create_time: createTime, state, state_reason: '' };
   const addresses = await job.kind.addresses(
     seen ?? { ...job.kind.body(job.values, job.place, 'v2'), name: job.path },
-    async () => [],
+    async () => new Map(),
   );
   return {
     state: { ...status, ...addresses, pending: true },
     warning: {
-      summary: `Stopped waiting for ${job.place.name}`,
+      summary: `${job.place.name} is still ${status.state}`,
       detail: `${cause.message}\n\nIt stays in state, and the next deploy goes on from here.`,
     },
   };

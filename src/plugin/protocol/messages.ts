@@ -21,7 +21,7 @@ const MESSAGES: Record<string, Record<string, string>> = {
   Nested: { attributes: '1 Attribute[]', nesting: '3 int32' },
   Block: { attributes: '2 Attribute[]' },
   Schema: { version: '1 int64', block: '2 Block' },
-  Capabilities: { planDestroy: '1 bool', moveResourceState: '3 bool' },
+  Capabilities: { planDestroy: '1 bool', schemaOptional: '2 bool', moveResourceState: '3 bool' },
   SchemaReply: {
     provider: '1 Schema',
     resources: '2 {Schema}',

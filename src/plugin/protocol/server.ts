@@ -1,18 +1,20 @@
-import { X509Certificate } from 'node:crypto';
-import { promisify } from 'node:util';
 import { type handleUnaryCall, Server, ServerCredentials } from '@grpc/grpc-js';
-import { generate } from 'selfsigned';
 import { message, PROVIDER_METHODS } from './messages';
+import { listenForTerraform } from './mutual-tls';
 
 export type Handlers = Record<keyof typeof PROVIDER_METHODS, (request: never) => object | Promise<object>>;
 
-/** Serves Terraform, and only the Terraform that holds the given certificate. Returns the handshake line. */
+/** Serves gRPC behind mutual TLS, and returns the handshake line. */
 export async function serve(
   handlers: Handlers,
   clientCertificate: string,
   onShutdown: () => void,
 ): Promise<string> {
-  const server = new Server({ 'grpc.max_receive_message_length': -1, 'grpc.max_send_message_length': -1 });
+  const server = new Server({
+    'grpc.enable_channelz': 0,
+    'grpc.max_receive_message_length': -1,
+    'grpc.max_send_message_length': -1,
+  });
   const register = (
     path: string,
     [request, reply]: readonly string[],
@@ -28,18 +30,9 @@ export async function serve(
   }
   register('/plugin.GRPCController/Shutdown', ['Empty', 'Empty'], () => setImmediate(onShutdown));
 
-  const identity = await generate([{ name: 'commonName', value: 'localhost' }], {
-    keyType: 'ec',
-    curve: 'P-256',
-    algorithm: 'sha256',
-    notBeforeDate: new Date(Date.now() - 60_000),
-    extensions: [
-      { name: 'basicConstraints', cA: true },
-      { name: 'subjectAltName', altNames: [{ type: 2, value: 'localhost' }] },
-    ],
-  });
-  const keyPair = { private_key: Buffer.from(identity.private), cert_chain: Buffer.from(identity.cert) };
-  const credentials = ServerCredentials.createSsl(Buffer.from(clientCertificate), [keyPair], true);
-  const port = await promisify(server.bindAsync.bind(server))('127.0.0.1:0', credentials);
-  return `1|6|tcp|127.0.0.1:${port}|grpc|${new X509Certificate(identity.cert).raw.toString('base64').replace(/=+$/, '')}`;
+  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
+  const { port, certificate } = await listenForTerraform(clientCertificate, (socket) =>
+    injector.injectConnection(socket),
+  );
+  return `1|6|tcp|127.0.0.1:${port}|grpc|${certificate.toString('base64').replace(/=+$/, '')}`;
 }

@@ -45,7 +45,7 @@ export interface Kind {
   hasEnded(values: Values): boolean;
   /** Whether a deploy has nothing more to wait for. */
   isSettled(values: Values): boolean;
-  addresses(remote: Values, nodesOfZone: () => Promise<Values[]>): Promise<Values>;
+  addresses(remote: Values, nodesOfZone: () => Promise<Map<string, Values>>): Promise<Values>;
   /** The attributes of a resource that Terraform did not create. */
   observe(remote: Values): Values;
   /** Present when some attributes can change in place. */

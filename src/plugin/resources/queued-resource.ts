@@ -133,14 +133,9 @@ export const queuedResource: Kind = {
 
   async addresses(remote, nodesOfZone) {
     const ids = nodeIdsOf(remote);
-    const nodes = remote.state?.state === 'ACTIVE' ? await nodesOfZone() : [];
-    const endpoints = new Map(
-      nodes.map((node) => [lastSegment(node.name), node.networkEndpoints as Values[] | undefined]),
-    );
-    return {
-      node_ids: ids,
-      worker_ips: ids.flatMap((id) => endpoints.get(id)?.map(({ ipAddress }) => ipAddress) ?? []),
-    };
+    const nodes = remote.state?.state === 'ACTIVE' ? await nodesOfZone() : undefined;
+    const endpoints: Values[] = ids.flatMap((id) => nodes?.get(id)?.networkEndpoints ?? []);
+    return { node_ids: ids, worker_ips: endpoints.map(({ ipAddress }) => ipAddress) };
   },
 
   observe: (remote) => ({
