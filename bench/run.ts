@@ -113,7 +113,7 @@ async function main(): Promise<void> {
     },
     {
       title: '1,000 TpuNodes, against 1,000 generated resources',
-      pairs: 11,
+      pairs: 31,
       ...synths(['ours', 1000], ['generated', 1000]),
       timeTarget: 1.25,
       memoryTarget: 1.25,

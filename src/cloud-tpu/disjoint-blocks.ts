@@ -20,13 +20,13 @@ export const disjointBlocks: Rule = (review) => {
     const block = isKnown(cidr) ? parseBlock(cidr) : undefined;
     if (!block) return;
     if (!byNetwork.has(network)) byNetwork.set(network, []);
-    byNetwork.get(network)!.push({ ...block, holder, isNode });
+    byNetwork.get(network)!.push({ holder, isNode, ...block });
   };
 
   for (const { nodeBlock, placement, construct } of review.tpus) {
     if (nodeBlock) add(networkKey(nodeBlock.network, placement.project), nodeBlock.cidr, construct, true);
   }
-  for (const subnet of review.stack.node.root.node.findAll().filter(isSubnetwork)) {
+  for (const subnet of review.constructs.filter(isSubnetwork)) {
     const secondary = Array.isArray(subnet.secondaryIpRangeInput) ? subnet.secondaryIpRangeInput : [];
     for (const cidr of [subnet.ipCidrRangeInput, ...secondary.map((range) => range.ipCidrRange)]) {
       add(networkKey(subnet.networkInput, projectOf(subnet)), cidr, subnet, false);

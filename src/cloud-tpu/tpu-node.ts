@@ -150,12 +150,20 @@ export class TpuNode extends SingleTpuConstruct {
 
     this.accelerator = read.acceleratorType as Accelerator;
     this.resource = new (google.TpuNode())(this, 'Default', {
-      ...read,
-      ...metaArguments(read, { preventDestroy: read.deletionProtection === true }),
       name,
+      project: read.project,
+      zone: read.zone,
+      timeouts: read.timeouts,
+      id: read.id,
       acceleratorType: this.accelerator.acceleratorType!,
+      tensorflowVersion: read.tensorflowVersion,
+      description: read.description,
+      labels: read.labels,
+      schedulingConfig: read.schedulingConfig,
       network: networkName,
       cidrBlock,
+      useServiceNetworking: read.useServiceNetworking,
+      ...metaArguments(read, { preventDestroy: read.deletionProtection === true }),
     });
 
     const entry = {

@@ -84,7 +84,7 @@ function warnOfClosedSubnet(scope: Construct, subnetwork: string): void {
     const isNat = (each: unknown): boolean =>
       TerraformResource.isTerraformResource(each) &&
       each.terraformResourceType === 'google_compute_router_nat';
-    if (subnet.privateIpGoogleAccessInput || scope.node.root.node.findAll().some(isNat)) return;
+    if (subnet.privateIpGoogleAccessInput || review.constructs.some(isNat)) return;
     const cause = `The hosts have no external address, and ${subnet.node.path} has neither Private Google Access nor a Cloud NAT in this app.`;
     review.site(scope).warn('NO_EGRESS', subnetwork, `${cause} Add them, or use a TpuNetwork.`);
   });

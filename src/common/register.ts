@@ -17,7 +17,7 @@ export function registerTpu(
   groups: readonly ShapedGroup[],
 ): void {
   const { construct, resources, placement } = entry;
-  recordTpu({ ...entry, groups: groups.map(summarize) });
+  recordTpu({ groups: groups.map(summarize), ...entry });
 
   const checks = StackChecks.of(resources[0]);
   checks.add(uniqueNames);
@@ -29,7 +29,9 @@ export function registerTpu(
     }
   });
 
-  const surroundings = groups.flatMap(({ network, identity }) => [network ?? [], identity ?? []].flat());
+  const surroundings = groups
+    .flatMap(({ network, identity }) => [network, identity])
+    .filter((each) => each !== undefined);
   if (surroundings.length === 0) return;
   // Grants may be made after the TPU.
   beforeSynth(construct, () => {
@@ -38,9 +40,13 @@ export function registerTpu(
   });
 }
 
-function summarize({ shape, ...group }: ShapedGroup): SliceGroup {
+function summarize({ shape, slices, capacity, reservationName, network, identity }: ShapedGroup): SliceGroup {
   return {
-    ...group,
+    slices,
+    capacity,
+    reservationName,
+    network,
+    identity,
     shape: shape && {
       label: labelOf(shape),
       generation: shape.traits?.name,

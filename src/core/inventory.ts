@@ -52,10 +52,13 @@ export function recordTpu(entry: TpuEntry): void {
 }
 
 export function tpusBelow(scope: IConstruct): TpuEntry[] {
-  return scope.node.findAll().flatMap((construct) => {
-    const entry = entries.get(construct);
-    return entry && !hasMovedAway(entry.resources[0]) ? [entry] : [];
-  });
+  return tpusAmong(scope.node.findAll());
+}
+
+export function tpusAmong(constructs: readonly IConstruct[]): TpuEntry[] {
+  return constructs
+    .map((construct) => entries.get(construct))
+    .filter((entry): entry is TpuEntry => entry !== undefined && !hasMovedAway(entry.resources[0]));
 }
 
 // After moveTo the old construct stays in the code but synthesizes no resource.

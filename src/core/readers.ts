@@ -106,12 +106,12 @@ export function mapOf(item: Reader<string>): Reader<Record<string, string>> {
     if (!isPlainObject(value))
       return site.refuse('WRONG_TYPE', value, "Pass an object, such as { team: 'ml' }.");
     if (!isKnown(value)) return value as Record<string, string>;
-    return Object.fromEntries(
-      Object.entries(value).flatMap(([key, each]) => {
-        const read = each === undefined || each === null ? undefined : item(each, site.at(key));
-        return read === undefined ? [] : [[key, read]];
-      }),
-    );
+    const entries: [string, string][] = [];
+    for (const [key, each] of Object.entries(value)) {
+      const read = each === undefined || each === null ? undefined : item(each, site.at(key));
+      if (read !== undefined) entries.push([key, read]);
+    }
+    return Object.fromEntries(entries);
   };
 }
 

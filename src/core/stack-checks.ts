@@ -1,7 +1,7 @@
 import { AnnotationMetadataEntryType, TerraformElement, TerraformStack } from 'cdktf';
 import type { Construct, IConstruct } from 'constructs';
 import { treatmentOf } from './checks';
-import { type TpuEntry, tpusBelow } from './inventory';
+import { type TpuEntry, tpusAmong } from './inventory';
 import { type TpuProblem, TpuValidationError } from './problem';
 import { forgetProviders } from './providers';
 import { Site } from './site';
@@ -9,6 +9,8 @@ import { Site } from './site';
 /** What a rule that spans constructs is given at synth. */
 export interface Review {
   readonly stack: TerraformStack;
+  /** Every construct in the app. */
+  readonly constructs: readonly IConstruct[];
   /** Every TPU in the app. */
   readonly tpus: readonly TpuEntry[];
   /** The TPUs of the stack under review. */
@@ -90,12 +92,14 @@ export class StackChecks extends TerraformElement {
   private runRules(stack: TerraformStack): Map<IConstruct, Site> {
     forgetProviders(stack.node.root);
     forgetProviders(stack);
-    const tpus = tpusBelow(stack.node.root);
+    const constructs = stack.node.root.node.findAll();
+    const tpus = tpusAmong(constructs);
     const sites = new Map<IConstruct, Site>();
     const isOwn = (construct: IConstruct): boolean =>
       (construct.node.scopes.findLast(TerraformStack.isStack) ?? stack) === stack;
     const review: Review = {
       stack,
+      constructs,
       tpus,
       ownTpus: tpus.filter(({ construct }) => isOwn(construct)),
       site: (construct) => {
