@@ -16,6 +16,7 @@ import { checkProviderVersion } from '../core/provider-versions';
 import { googleProviderFor } from '../core/providers';
 import { readProps } from '../core/read-props';
 import { atMostOne, block, flag, word } from '../core/readers';
+import type { Site } from '../core/site';
 import { type Rule, StackChecks } from '../core/stack-checks';
 import { type ITpuNetwork, network } from '../core/surroundings';
 import { cidr } from '../core/values';
@@ -108,13 +109,25 @@ const BEFORE_PROVIDER_7 = {
 };
 
 const providerHasNodes: Rule = (review) => {
+  const byDefault = googleProviderFor(review.stack);
   for (const { kind, construct, resources } of review.ownTpus) {
     if (kind !== 'TpuNode') continue;
-    checkProviderVersion(googleProviderFor(review.stack, resources[0].provider), BEFORE_PROVIDER_7, () =>
-      review.site(construct),
-    );
+    checkProviderVersion(resources[0].provider ?? byDefault, BEFORE_PROVIDER_7, () => review.site(construct));
   }
 };
+
+function checkNode(read: TpuNodeProps, placement: Placement, site: Site): void {
+  const shape = (read.acceleratorType as Accelerator | undefined)?._shape;
+  site.warn('TPU_NODE_ENDED', undefined, ENDED);
+  atMostOne(read, ['useServiceNetworking', 'cidrBlock'], site);
+  if (shape) checkOffered(shape, 'cloud-tpu', site.at('acceleratorType'));
+  if (shape && shape.acceleratorType === undefined) {
+    site
+      .at('acceleratorType')
+      .refuse('ROUTE_UNSUPPORTED', `${read.acceleratorType}`, 'A TPU Node takes no topology. Use TpuVm.');
+  }
+  if (typeof read.network === 'object') checkRegion(read.network, placement, site);
+}
 
 /** A TPU Node (API v1), for nodes that still exist. It wraps the generated `google_tpu_node`. */
 export class TpuNode extends SingleTpuConstruct {
@@ -127,16 +140,7 @@ export class TpuNode extends SingleTpuConstruct {
     super(scope, id);
     const { read, name, placement } = readProps(this, props, tpuNodeProps, (read, site) => {
       const placement = new Placement(read, () => googleProviderFor(this, read.provider));
-      const shape = (read.acceleratorType as Accelerator | undefined)?._shape;
-      site.warn('TPU_NODE_ENDED', undefined, ENDED);
-      atMostOne(read, ['useServiceNetworking', 'cidrBlock'], site);
-      if (shape) checkOffered(shape, 'cloud-tpu', site.at('acceleratorType'));
-      if (shape && shape.acceleratorType === undefined) {
-        site
-          .at('acceleratorType')
-          .refuse('ROUTE_UNSUPPORTED', `${read.acceleratorType}`, 'A TPU Node takes no topology. Use TpuVm.');
-      }
-      if (typeof read.network === 'object') checkRegion(read.network, placement, site);
+      checkNode(read, placement, site);
       return { read, placement, name: nameOf(this, read, site) };
     });
 

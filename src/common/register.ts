@@ -29,13 +29,11 @@ export function registerTpu(
     }
   });
 
-  const surroundings = groups
-    .flatMap(({ network, identity }) => [network, identity])
-    .filter((each) => each !== undefined);
-  if (surroundings.length === 0) return;
+  if (!groups.some(({ network, identity }) => network ?? identity)) return;
   // Grants may be made after the TPU.
   beforeSynth(construct, () => {
-    const prerequisites = surroundings.flatMap((each) => each.prerequisites);
+    const surroundings = groups.flatMap(({ network, identity }) => [network, identity]);
+    const prerequisites = surroundings.flatMap((each) => each?.prerequisites ?? []);
     resources.forEach((resource) => dependOn(resource, prerequisites));
   });
 }

@@ -39,7 +39,10 @@ export class TpuChecks {
 }
 
 export function treatmentOf(construct: IConstruct, code: string): 'silence' | 'refuse' | 'warn' {
-  const scopes = construct.node.scopes;
-  if (scopes.some((scope) => acknowledged.get(scope)?.has(code))) return 'silence';
-  return scopes.some((scope) => strictScopes.has(scope)) ? 'refuse' : 'warn';
+  let isStrict = false;
+  for (let scope: IConstruct | undefined = construct; scope; scope = scope.node.scope) {
+    if (acknowledged.get(scope)?.has(code)) return 'silence';
+    isStrict ||= strictScopes.has(scope);
+  }
+  return isStrict ? 'refuse' : 'warn';
 }

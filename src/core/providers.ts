@@ -13,9 +13,8 @@ const found = new WeakMap<TerraformStack, TerraformProvider[]>();
 
 export function providersOf(scope: Construct): LocatedProvider[] {
   const stack = TerraformStack.of(scope);
-  const providers = found.get(stack) ?? stack.allProviders();
-  found.set(stack, providers);
-  return providers;
+  if (!found.has(stack)) found.set(stack, stack.allProviders());
+  return found.get(stack)!;
 }
 
 /** Makes the next lookup see providers that were declared since the last one. */

@@ -101,7 +101,7 @@ export class StackChecks extends TerraformElement {
       stack,
       constructs,
       tpus,
-      ownTpus: tpus.filter(({ construct }) => isOwn(construct)),
+      ownTpus: tpus.filter(({ resources }) => resources[0].cdktfStack === stack),
       site: (construct) => {
         const site = sites.get(construct) ?? Site.root(construct.node.path);
         if (isOwn(construct)) sites.set(construct, site);

@@ -15,6 +15,8 @@ const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\})/;
 /** Whether a value is present and final at synth: no token of any kind, and no hand-written `${var.x}`. */
 export function isKnown<T>(value: T): value is NonNullable<T> {
   if (typeof value === 'string') return !withStringTokens(value).includes('${');
+  // Number tokens are all hugely negative, and decoding one is slow.
+  if (typeof value === 'number' && value >= 0) return true;
   return value !== undefined && value !== null && !Token.isUnresolved(value);
 }
 

@@ -7,8 +7,16 @@ export interface Block {
   readonly prefix: number;
 }
 
+// Each block is read in its constructor and again at synth.
+const parsed = new Map<string, Block | undefined>();
+
 /** The block that holds the given address, which may lie inside it. */
 export function parseBlock(cidr: string): Block | undefined {
+  if (!parsed.has(cidr)) parsed.set(cidr, blockOf(cidr));
+  return parsed.get(cidr);
+}
+
+function blockOf(cidr: string): Block | undefined {
   try {
     const [address, prefix] = IPv4.parseCIDR(cidr);
     // The library also reads 010.0.0.1 as octal, and 10.1 as an address.
@@ -22,7 +30,7 @@ export function parseBlock(cidr: string): Block | undefined {
 }
 
 export function formatBlock({ first, prefix }: Pick<Block, 'first' | 'prefix'>): string {
-  return `${new IPv4([24, 16, 8, 0].map((shift) => (first >>> shift) & 255))}/${prefix}`;
+  return `${first >>> 24}.${(first >>> 16) & 255}.${(first >>> 8) & 255}.${first & 255}/${prefix}`;
 }
 
 export function blocksOverlap(a: Block, b: Block): boolean {
