@@ -116,7 +116,7 @@ export interface TpuNodePoolProps extends MachineProps, HostProps, TpuProps {
    */
   readonly workloadMetadataMode?: string;
   /**
-   * `AS_NEEDED` or `PERIODIC`. The provider sends it only as google-beta, so it needs that `provider`.
+   * `AS_NEEDED` or `PERIODIC`. Only google-beta sends it, so it is refused unless `provider` is that.
    * @default - GKE's choice
    */
   readonly maintenanceInterval?: string;

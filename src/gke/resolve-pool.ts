@@ -58,6 +58,8 @@ export function resolvePool(scope: Construct, given: TpuNodePoolProps, site: Sit
       );
   }
 
+  checkProviderSends(props, site);
+
   const name = nameOf(scope, props, site);
   const names = sizes.pools.map((_, index) => (index === 0 ? name : `${name}-${index}`));
   if (names.length > 1) rfc1035Name(40 - `-${names.length - 1}`.length)(name, site.at('name'));
@@ -73,6 +75,13 @@ export function resolvePool(scope: Construct, given: TpuNodePoolProps, site: Sit
     metadata: resolveMetadata(scope, props, site),
     tags: resolveTags(props, site),
   };
+}
+
+function checkProviderSends({ maintenanceInterval, provider }: TpuNodePoolProps, site: Site): void {
+  if (maintenanceInterval === undefined || provider?.terraformResourceType === 'google-beta') return;
+  const remedy =
+    'The google provider accepts it and never sends it. Pass a GoogleBetaProvider as provider, or leave it out.';
+  site.at('maintenanceInterval').refuse('PROVIDER_CANNOT_CARRY', maintenanceInterval, remedy);
 }
 
 function checkFitsShape(

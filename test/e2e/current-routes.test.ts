@@ -157,3 +157,118 @@ test.each(['6.49.2', '7.33.0'])('what GKE fills in causes no change under provid
   );
   await world.project.expectNoChange();
 });
+
+// A provider's schema can hold a field that its code never sends.
+describe.each(['6.49.2', '7.33.0'])('provider %s sends every setting', (version) => {
+  const email = 'trainer@my-project.iam.gserviceaccount.com';
+  const scopes = ['https://www.googleapis.com/auth/devstorage.read_only'];
+  const kmsKeyName = 'projects/my-project/locations/us-east5/keyRings/ring/cryptoKeys/key';
+  const host = {
+    flexStart: { maxRunDuration: '2h' },
+    labels: { team: 'ml' },
+    metadata: { run: '7' },
+    tags: ['worker'],
+    shieldedInstanceConfig: { enableSecureBoot: true },
+    serviceAccount: { email, scope: scopes },
+    bootDiskConfig: { diskSizeGb: 300, customerEncryptionKey: { kmsKeyName } },
+  };
+
+  test('of a pool', async () => {
+    await write(
+      (stack) =>
+        new TpuNodePool(stack, 'pool', {
+          ...host,
+          cluster: 'training',
+          acceleratorType: 'v6e-16',
+          nodeLabels: { queue: 'batch' },
+          taints: [{ key: 'team', value: 'ml', effect: 'NoSchedule' }],
+          enablePrivateNodes: true,
+          enableImageStreaming: true,
+          enableGvnic: true,
+          workloadMetadataMode: 'GKE_METADATA',
+          sysctls: { 'net.core.somaxconn': '4096' },
+        }),
+      version,
+    );
+    await world.project.run('apply');
+    expect(google.created('nodePools')[0].nodePool).toMatchObject({
+      management: { autoUpgrade: true },
+      networkConfig: { enablePrivateNodes: true },
+      config: {
+        flexStart: true,
+        maxRunDuration: '7200s',
+        resourceLabels: host.labels,
+        metadata: host.metadata,
+        tags: host.tags,
+        shieldedInstanceConfig: host.shieldedInstanceConfig,
+        serviceAccount: email,
+        oauthScopes: scopes,
+        diskSizeGb: 300,
+        bootDiskKmsKey: kmsKeyName,
+        labels: { queue: 'batch' },
+        taints: [{ key: 'team', value: 'ml', effect: 'NO_SCHEDULE' }],
+        gcfsConfig: { enabled: true },
+        gvnic: { enabled: true },
+        workloadMetadataConfig: { mode: 'GKE_METADATA' },
+        linuxNodeConfig: { sysctls: { 'net.core.somaxconn': '4096' } },
+      },
+    });
+  });
+
+  test('of a slice', async () => {
+    const shapes = version === '6.49.2' ? ['v6e-4'] : ['v6e-4', 'v6e-16'];
+    await write(
+      (stack) =>
+        shapes.map(
+          (acceleratorType) =>
+            new TpuSlice(stack, acceleratorType, {
+              ...host,
+              acceleratorType,
+              description: 'Run 7',
+              startupScript: 'echo up',
+              dataDisks: [{ sourceDisk: 'corpus', mode: 'READ_ONLY' }],
+              networkConfig: {
+                network: 'research',
+                enableExternalIps: true,
+                canIpForward: true,
+                queueCount: 4,
+              },
+            }),
+        ),
+      version,
+    );
+    await world.project.run('apply');
+    const sent = [
+      ...google.created('instances'),
+      ...google.created('instanceTemplates').map(({ properties }) => properties),
+    ];
+    expect(sent).toMatchObject(
+      shapes.map(() => ({
+        description: 'Run 7',
+        scheduling: { provisioningModel: 'FLEX_START', maxRunDuration: { seconds: '7200' } },
+        labels: host.labels,
+        metadata: {
+          items: [
+            { key: 'run', value: '7' },
+            { key: 'startup-script', value: 'echo up' },
+          ],
+        },
+        tags: { items: host.tags },
+        shieldedInstanceConfig: host.shieldedInstanceConfig,
+        serviceAccounts: [{ email, scopes }],
+        disks: [
+          { diskEncryptionKey: { kmsKeyName }, initializeParams: { diskSizeGb: '300' } },
+          { source: expect.stringMatching(/corpus$/), mode: 'READ_ONLY' },
+        ],
+        canIpForward: true,
+        networkInterfaces: [
+          {
+            network: 'projects/my-project/global/networks/research',
+            queueCount: 4,
+            accessConfigs: [{ type: 'ONE_TO_ONE_NAT' }],
+          },
+        ],
+      })),
+    );
+  });
+});

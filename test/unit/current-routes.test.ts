@@ -1,4 +1,5 @@
 import { ContainerCluster } from '@cdktf/provider-google/lib/container-cluster';
+import { GoogleBetaProvider } from '@cdktf/provider-google-beta/lib/provider';
 import { ProviderVersions, TpuNodePool, TpuSlice } from 'cdktf-google-tpu';
 import { D03, D05, D10, D11 } from '../support/deployments';
 import { all, expectRefusal, json, newStack, only, warningCodes } from '../support/stack';
@@ -154,6 +155,7 @@ describe('TpuNodePool', () => {
     [{ sliceCount: 2, autoscaling: { maxSlices: 3 } }, /^CONFLICTING_PROPS autoscaling.maxSlices/],
     [{ autoscaling: { minSlices: 2 } }, /^INVALID_VALUE autoscaling.minSlices/],
     [{ location: 'europe-west4' }, /^REGION_MISMATCH/],
+    [{ maintenanceInterval: 'PERIODIC' }, /^PROVIDER_CANNOT_CARRY .*GoogleBetaProvider/],
     [{ name: 'p'.repeat(39), sliceCount: 2 }, /^INVALID_NAME .*at most 38/],
     [{ nodeLabels: { team: 'm l' } }, /^INVALID_LABEL/],
     [{ bootDiskConfig: { sourceImage: 'UBUNTU_CONTAINERD' } }, /^INVALID_VALUE .*Ubuntu/],
@@ -162,7 +164,15 @@ describe('TpuNodePool', () => {
 
 test.each([
   ['vLLM on GKE', D03, []],
-  ["Google's batch reference", (stack) => D05(stack, { maintenanceInterval: 'PERIODIC' }), ['UNLISTED_ZONE']],
+  [
+    "Google's batch reference",
+    (stack) =>
+      D05(stack, {
+        maintenanceInterval: 'PERIODIC',
+        provider: new GoogleBetaProvider(stack, 'beta', { project: 'my-project' }),
+      }),
+    ['UNLISTED_ZONE'],
+  ],
   ['Cluster Toolkit', D10, []],
   ['Cloud Foundation Fabric', D11, []],
 ])('the deployment of %s is expressed', (_, build, warned) => {

@@ -72,7 +72,7 @@ export class GoogleStandIn {
     if (last(path) === 'nodePools') return { nodePools: pools };
     if (last(path) === 'instanceGroupManagers') return { items: groups };
     const existsAlready =
-      /^projects\/[^/]+$|\/(zones|clusters|machineTypes|diskTypes|networks|images\/family)\/[^/]+$/.test(
+      /^projects\/[^/]+$|\/(zones|clusters|machineTypes|diskTypes|networks|images\/family)\/[^/]+$|\/disks\/boot$/.test(
         path,
       );
     return existsAlready
@@ -94,6 +94,14 @@ function filledInByCompute(resource, path) {
   // The provider sends [null] here, and crashes if that comes back.
   delete resource.properties?.scheduling.nodeAffinities;
   if (last(path) === 'disks') return { ...resource, zone, status: 'READY' };
+  if (last(path) === 'instances') {
+    delete resource.scheduling.nodeAffinities;
+    const disks = resource.disks.map((disk) => ({
+      ...disk,
+      source: `${COMPUTE}/${disk.source ?? `${path.replace(/instances$/, 'disks')}/boot`}`,
+    }));
+    return { ...resource, zone, disks, status: 'RUNNING' };
+  }
   if (last(path) !== 'instanceGroupManagers') return resource;
   const status = {
     isStable: true,
