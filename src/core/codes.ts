@@ -18,7 +18,7 @@ export const ERRORS = {
   INVALID_LABEL: "A label breaks Google's rules, or there are too many.",
   INVALID_TAG: 'A network tag is not an RFC 1035 name, or there are too many.',
   INVALID_METADATA: "A metadata key is illegal, or metadata exceeds Google's size limits.",
-  UNREADABLE_FILE: 'A script file is missing or is not UTF-8.',
+  UNREADABLE_FILE: 'A script file is missing, empty or not UTF-8.',
   MISSING_SHAPE: 'Nothing says which TPU is wanted.',
   SHAPE_MISMATCH: 'Accelerator type, topology and machine type disagree.',
   ILLEGAL_TOPOLOGY: 'The generation has no such topology.',

@@ -91,7 +91,14 @@ const fileText: Reader<string> = (value, site) => {
   try {
     const source = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
     if (source.includes('\0')) throw new Error('It holds NUL bytes, as UTF-16 does');
-    return source.replace(/\r\n?/g, '\n');
+    if (source.trim() !== '') return source.replace(/\r\n?/g, '\n');
+    return site
+      .at('path')
+      .refuse(
+        'UNREADABLE_FILE',
+        path,
+        'The file is empty, so the TPU would boot and do nothing. Save the script, or leave it out.',
+      );
   } catch (error) {
     const remedy = `Check the path, which is relative to ${process.cwd()}, and that the file is saved as UTF-8.`;
     return site.at('path').refuse('UNREADABLE_FILE', path, `${(error as Error).message}. ${remedy}`);

@@ -29,6 +29,7 @@ test.each([
 
 test.each([
   [() => StartupScript.fromFile('missing.sh'), /^UNREADABLE_FILE path is "missing.sh".*relative to/],
+  [() => read('\uFEFF\r\n'), /^UNREADABLE_FILE .*is empty/],
   [() => StartupScript.mountDisk({ mountPath: '/' }), /^INVALID_VALUE mountPath/],
   [() => StartupScript.mountBucket('data' as never, { mountPath: '/data' }), /^WRONG_TYPE bucket/],
   [() => StartupScript.fetchSecret({ secret: 'key' }), /^MISSING_PROP path/],
