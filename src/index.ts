@@ -25,12 +25,9 @@ export {
 export { TpuNetwork } from './network/tpu-network';
 export { TpuIdentityBase } from './identity/identity-base';
 export { TpuIdentity, type TpuIdentityProps } from './identity/tpu-identity';
-export {
-  type ExistingBucketProps,
-  TpuBucket,
-  TpuBucketBase,
-  type TpuBucketProps,
-} from './storage/tpu-bucket';
+export { TpuBucketBase } from './storage/bucket-base';
+export type { ExistingBucketProps } from './storage/existing-bucket';
+export { TpuBucket, type TpuBucketProps } from './storage/tpu-bucket';
 export { TpuApis } from './services/tpu-apis';
 
 export type {

@@ -6,7 +6,8 @@ import { type Block, formatBlock, parseBlock } from '../core/formats/cidr';
 import { networkPath, withoutApiHost } from '../core/formats/resource-paths';
 import { googleProviderFor } from '../core/providers';
 import type { Review, Rule } from '../core/stack-checks';
-import { isKnown, referencedResource } from '../core/tokens';
+import { referencedResource } from '../core/references';
+import { isKnown } from '../core/tokens';
 
 interface Range extends Block {
   readonly holder: IConstruct;

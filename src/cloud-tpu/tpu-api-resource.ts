@@ -4,7 +4,8 @@ import { instanceKey, metaArguments, type SingleTpuProps } from '../common/props
 import { OWNER_LABEL } from '../core/formats/resource-paths';
 import { MAX_LABELS } from '../core/labels';
 import type { Site } from '../core/site';
-import { addressOf, isKnown } from '../core/tokens';
+import { addressOf } from '../core/references';
+import { isKnown } from '../core/tokens';
 
 // An error from the provider would taint a TPU that is merely slow, and cost it its place in the queue.
 const NOT_PENDING = {

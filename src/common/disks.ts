@@ -3,7 +3,8 @@ import type { Shape } from '../catalog/shapes';
 import { diskPath, segmentAfter } from '../core/formats/resource-paths';
 import type { Placement } from '../core/placement';
 import type { Site } from '../core/site';
-import { isKnown, known, referencedResource } from '../core/tokens';
+import { referencedResource } from '../core/references';
+import { isKnown, known } from '../core/tokens';
 import { checkDiskType } from '../hardware/hardware-checks';
 import type { AttachedDisk } from './host-props';
 

@@ -8,7 +8,8 @@ import { atMostOne } from '../core/readers';
 import type { Site } from '../core/site';
 import { StackChecks } from '../core/stack-checks';
 import type { ITpuNetwork } from '../core/surroundings';
-import { isKnown, referencedResource } from '../core/tokens';
+import { referencedResource } from '../core/references';
+import { isKnown } from '../core/tokens';
 import type { NetworkConfig, VmProps } from './host-props';
 
 export function resolveInterfaces(
@@ -46,7 +47,7 @@ export function resolveInterfaces(
   return [{ ...networkConfig, ...interfaceOn(network) }, ...network.extraNetworks.map(interfaceOn)];
 }
 
-export function interfaceOn(network: ITpuNetwork): NetworkConfig {
+function interfaceOn(network: ITpuNetwork): NetworkConfig {
   return { network: network.networkId, subnetwork: network.subnetworkId };
 }
 

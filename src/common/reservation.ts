@@ -1,4 +1,5 @@
-import { expressionOver, isKnown } from '../core/tokens';
+import { expressionOver } from '../core/expressions';
+import { isKnown } from '../core/tokens';
 
 export const RESERVATION_KEY = 'compute.googleapis.com/reservation-name';
 

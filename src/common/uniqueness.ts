@@ -1,6 +1,7 @@
 import type { TpuEntry } from '../core/inventory';
 import type { Rule } from '../core/stack-checks';
-import { addressOf, isKnown } from '../core/tokens';
+import { addressOf } from '../core/references';
+import { isKnown } from '../core/tokens';
 
 export const uniqueNames: Rule = (review) => {
   const holdersByCollection = new Map<string, Map<string, { tpu: TpuEntry; prop: string }>>();

@@ -9,7 +9,8 @@ import { DEFAULT_FLEX_START_DURATION } from '../common/host-props';
 import { ALL_SCOPES } from '../common/host-settings';
 import { BOOT_DISK_GB } from '../common/machine-props';
 import { RESERVATION_KEY, reservationValue } from '../common/reservation';
-import { expressionOver, isKnown } from '../core/tokens';
+import { expressionOver } from '../core/expressions';
+import { isKnown } from '../core/tokens';
 import type { ResolvedSlice } from './resolve-slice';
 
 type HostConfig = Pick<

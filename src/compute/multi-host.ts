@@ -9,7 +9,8 @@ import { version } from '../core/formats/version-range';
 import { checkProviderVersion } from '../core/provider-versions';
 import { googleProviderFor } from '../core/providers';
 import { StackChecks } from '../core/stack-checks';
-import { addressOf, baseName } from '../core/tokens';
+import { baseName } from '../core/expressions';
+import { addressOf } from '../core/references';
 import { bootDisk, deviceName, hostConfig } from './host-config';
 import type { ResolvedSlice } from './resolve-slice';
 

@@ -4,7 +4,8 @@ import type { Construct } from 'constructs';
 import { keysThatOthersAdd } from '../common/host-settings';
 import { metaArguments } from '../common/props';
 import { google } from '../core/bindings';
-import { addressOf, isKnown } from '../core/tokens';
+import { addressOf } from '../core/references';
+import { isKnown } from '../core/tokens';
 import { bootDisk, deviceName, hostConfig } from './host-config';
 import type { ResolvedSlice } from './resolve-slice';
 

@@ -1,6 +1,6 @@
 import { Aspects, type TerraformResource } from 'cdktf';
 import type { IConstruct } from 'constructs';
-import { addressOf } from './tokens';
+import { addressOf } from './references';
 
 /** Runs at each synth, before the output is written, when the program has made all its calls. */
 export function beforeSynth(construct: IConstruct, action: () => void): void {

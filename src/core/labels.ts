@@ -12,7 +12,7 @@ const MAX_METADATA_VALUE_BYTES = 262_144;
 const MAX_METADATA_BYTES = 524_288;
 
 /** Free text. It is not yet escaped for Terraform. */
-export const freeText: Reader<string> = (value, site) => {
+const freeText: Reader<string> = (value, site) => {
   const read = text(value, site);
   if (read !== undefined) warnIfTerraformRewrites(read, site);
   return read;

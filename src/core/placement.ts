@@ -1,6 +1,7 @@
 import { regionOfZone } from './formats/resource-paths';
 import type { LocatedProvider } from './providers';
-import { expressionOver, isKnown } from './tokens';
+import { expressionOver } from './expressions';
+import { isKnown } from './tokens';
 
 /** A project and zone: the construct's own, or else its provider's, which may be declared later. */
 export class Placement {

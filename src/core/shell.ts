@@ -1,5 +1,6 @@
 import { Lazy } from 'cdktf';
-import { expressionOver, splitAtTokens } from './tokens';
+import { expressionOver } from './expressions';
+import { splitAtTokens } from './tokens';
 
 const ESCAPED_QUOTE = `'"'"'`;
 

@@ -7,7 +7,8 @@ import { ALL_SCOPES } from '../common/host-settings';
 import { BOOT_DISK_GB } from '../common/machine-props';
 import { metaArguments } from '../common/props';
 import { RESERVATION_KEY, reservationValue } from '../common/reservation';
-import { baseName, isKnown } from '../core/tokens';
+import { baseName } from '../core/expressions';
+import { isKnown } from '../core/tokens';
 import type { ResolvedPool } from './resolve-pool';
 
 /** A block that exists only when its value is given. */

@@ -8,7 +8,7 @@ import { readArguments } from '../core/read-props';
 import type { Reader } from '../core/readers';
 import { StackChecks } from '../core/stack-checks';
 import { bucket as bucketReader, type ITpuBucket, type ITpuIdentity } from '../core/surroundings';
-import { stableKey } from '../core/tokens';
+import { stableKey } from '../core/references';
 import { bucketIsNear } from './bucket-region';
 import { repositoryPath, roleName, secretName } from './grant-targets';
 

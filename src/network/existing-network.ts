@@ -3,7 +3,8 @@ import { networkPath, segmentAfter, subnetworkPath } from '../core/formats/resou
 import { defaultRegion } from '../core/location';
 import { defaultName } from '../core/names';
 import { googleProviderFor } from '../core/providers';
-import { baseName, isKnown, known } from '../core/tokens';
+import { baseName } from '../core/expressions';
+import { isKnown, known } from '../core/tokens';
 import { TpuNetworkBase } from './network-base';
 import { existingNetworkProps, type ExistingNetworkProps, NatMode } from './network-props';
 

@@ -8,7 +8,7 @@ import { shortHash } from '../core/names';
 import { forgetProviders, googleProviderFor } from '../core/providers';
 import { readArguments } from '../core/read-props';
 import { StackChecks } from '../core/stack-checks';
-import { stableKey } from '../core/tokens';
+import { stableKey } from '../core/references';
 
 const SERVICES: [resourceType: RegExp, services: string[]][] = [
   [/^(tpuapi|google_tpu)_/, ['tpu', 'compute']],

@@ -1,15 +1,18 @@
 import type { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
-import { Construct } from 'constructs';
+import type { Construct } from 'constructs';
 import { google } from '../core/bindings';
 import { labels } from '../core/labels';
 import { defaultProject, defaultRegion } from '../core/location';
 import { supportFields, type SupportProps } from '../core/meta-arguments';
 import { defaultName } from '../core/names';
-import { readArguments, readProps } from '../core/read-props';
-import { block, plainFlag, refine, word } from '../core/readers';
-import { identity as identityReader, type ITpuBucket, type ITpuIdentity } from '../core/surroundings';
-import { expressionOver, isKnown } from '../core/tokens';
+import { readProps } from '../core/read-props';
+import { block, plainFlag } from '../core/readers';
+import type { ITpuBucket } from '../core/surroundings';
+import { expressionOver } from '../core/expressions';
+import { isKnown } from '../core/tokens';
 import { region } from '../core/values';
+import { bucketName, TpuBucketBase } from './bucket-base';
+import { ExistingBucket, type ExistingBucketProps } from './existing-bucket';
 
 /** The props of `TpuBucket`. */
 export interface TpuBucketProps extends SupportProps {
@@ -40,65 +43,14 @@ export interface TpuBucketProps extends SupportProps {
   readonly labels?: { [key: string]: string };
 }
 
-/** What is known of a bucket that exists. */
-export interface ExistingBucketProps {
-  /**
-   * Its region or multi-region.
-   * @default - unknown, so a TPU in another region gets no warning
-   */
-  readonly location?: string;
-}
-
-const name = refine(word, (value, site) => {
-  const bare = value.replace(/^gs:\/\/|\/$/gi, '');
-  if (
-    /^(?!goog)[a-z0-9][a-z0-9._-]+[a-z0-9]$/.test(bare) &&
-    bare.split('.').every((part) => part.length <= 63)
-  )
-    return bare;
-  return site.refuse(
-    'INVALID_NAME',
-    value,
-    'Use 3 to 63 lower-case letters, digits and . _ -, with no folder and no "goog" at the start.',
-  );
-});
-
 const bucketProps = block<TpuBucketProps>({
-  name,
+  name: bucketName,
   location: region,
   hierarchicalNamespace: plainFlag,
   forceDestroy: plainFlag,
   labels,
   ...supportFields,
 });
-const existingProps = block<ExistingBucketProps & { name: string }>(
-  { name, location: region },
-  { required: { name: "'my-datasets'" } },
-);
-
-/** The grants of a created or an existing bucket. */
-export abstract class TpuBucketBase extends Construct implements ITpuBucket {
-  public abstract readonly bucketName: string;
-  public abstract readonly location?: string;
-
-  public get url(): string {
-    return `gs://${this.bucketName}`;
-  }
-
-  public grantRead(identity: ITpuIdentity): void {
-    this.grantee('grantRead', identity).grantBucketRead(this);
-  }
-
-  public grantReadWrite(identity: ITpuIdentity): void {
-    this.grantee('grantReadWrite', identity).grantBucketReadWrite(this);
-  }
-
-  private grantee(method: string, identity: unknown): ITpuIdentity {
-    return readArguments(`${this.node.path}.${method}`, identity, (value, site) =>
-      identityReader(value, site.at('identity')),
-    );
-  }
-}
 
 /** A private bucket beside the TPUs, for checkpoints and data. */
 export class TpuBucket extends TpuBucketBase {
@@ -142,15 +94,5 @@ export class TpuBucket extends TpuBucketBase {
       (operand) => `substr(sha256(join("", [${operand}, ${path}])), 0, 8)`,
     );
     return defaultName(this).replace(/\w+$/, () => hash);
-  }
-}
-
-class ExistingBucket extends TpuBucketBase {
-  public readonly bucketName: string;
-  public readonly location?: string;
-
-  constructor(scope: Construct, id: string, props: ExistingBucketProps & { name: string }) {
-    super(scope, id);
-    ({ name: this.bucketName, location: this.location } = readProps(this, props, existingProps));
   }
 }

@@ -5,7 +5,7 @@ export interface Clock {
   isInterrupted(): boolean;
 }
 
-export class OutOfPatience extends Error {}
+class OutOfPatience extends Error {}
 
 const FIRST_POLL_MS = 50;
 const LONGEST_POLL_MS = 15_000;

@@ -21,7 +21,7 @@ export interface Plan {
   readonly warnings: Notice[];
 }
 
-export function outputsOf(kind: Kind): string[] {
+function outputsOf(kind: Kind): string[] {
   return Object.keys(kind.attributes).filter(
     (name) => kind.attributes[name].computed && !kind.attributes[name].optional,
   );

@@ -1,0 +1,56 @@
+/** What a token refers to, and the addresses of resources. */
+import {
+  DefaultTokenResolver,
+  StringConcat,
+  TerraformResource,
+  type TerraformStack,
+  Tokenization,
+} from 'cdktf';
+import { splitAtTokens } from './tokens';
+
+interface Reference {
+  readonly identifier?: string;
+  readonly originStack?: TerraformStack;
+}
+
+// cdktf has no public way to ask what a token refers to without resolving it in some stack.
+function referenceIn(token: string): Reference {
+  const [before, only, after, ...more] = splitAtTokens(token);
+  return before === '' && after === '' && more.length === 0
+    ? (Tokenization.reverse(only)[0] as Reference)
+    : {};
+}
+
+/** The resource whose attribute the value is, if it is exactly that. */
+export function referencedResource(value: string, type: string): TerraformResource | undefined {
+  const { identifier, originStack } = referenceIn(value);
+  const [referencedType, name] = identifier?.split('.') ?? [];
+  if (referencedType !== type || !originStack) return undefined;
+  const address = `${type}.${name}`;
+  if (!addresses.get(originStack)?.has(address)) {
+    const resources = originStack.node.findAll().filter(TerraformResource.isTerraformResource);
+    const ofType = resources.filter((resource) => resource.terraformResourceType === type);
+    addresses.set(originStack, new Map(ofType.map((resource) => [addressOf(resource), resource])));
+  }
+  return addresses.get(originStack)?.get(address);
+}
+const addresses = new WeakMap<TerraformStack, Map<string, TerraformResource>>();
+
+/** The value with each token spelt out, since a token's own number depends on the order of calls. */
+export function stableKey(value: string, stack: TerraformStack): string {
+  const spelt = (token: string): string => {
+    const { identifier, originStack } = referenceIn(token);
+    if (identifier === undefined || originStack === stack)
+      return String(
+        Tokenization.resolve(token, { scope: stack, resolver: new DefaultTokenResolver(new StringConcat()) }),
+      );
+    return `${originStack?.node.path}/${identifier}`;
+  };
+  return splitAtTokens(value)
+    .map((part, index) => (index % 2 === 0 ? part : spelt(part)))
+    .join('');
+}
+
+export function addressOf(resource: TerraformResource): string {
+  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+}
