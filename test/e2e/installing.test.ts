@@ -132,8 +132,11 @@ test('from the tarball, as CommonJS, without google-beta', async () => {
   );
 
   write('main.js', readFileSync(join(__dirname, '../fixtures/two-stacks.js'), 'utf8'));
-  const options = { cwd, env: { TPUAPI_ENDPOINT: world.emulator.endpoint } };
-  await world.sandbox.run(tool('cdktf'), ['deploy', '*', '--auto-approve', '--skip-provider-lock'], options);
+  const options = {
+    cwd,
+    env: { TPUAPI_ENDPOINT: world.emulator.endpoint, CDKTF_SKIP_PROVIDER_LOCK: 'true' },
+  };
+  await world.sandbox.run(tool('cdktf'), ['deploy', '*', '--auto-approve'], options);
   const [member, server, client] = world.emulator.nodes;
   const ip = server.networkEndpoints[0].ipAddress;
   expect(client).toMatchObject({

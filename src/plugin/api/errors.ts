@@ -49,7 +49,8 @@ function advice({ code, details }: Values, message: string, project: string): st
   if (isOutOfQuota(message)) {
     return `Ask for more at https://console.cloud.google.com/iam-admin/quotas?project=${project}, or use another zone. Spot has its own quota, and a suspended or failed request holds quota until it is deleted.`;
   }
-  if (isOutOfStock(message)) return 'Try another zone, or wait for capacity in a QueuedResource.';
+  if (isOutOfStock(message))
+    return 'Try later, or in another zone. Only a queued resource can wait for capacity, until its queueingPolicy runs out.';
   if (code === 403 || code === 7) {
     return `The deploying account needs roles/tpu.admin on project ${project}, and roles/iam.serviceAccountUser on the TPU's service account.`;
   }
