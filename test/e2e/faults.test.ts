@@ -15,7 +15,7 @@ describe.each(KINDS)('$kind', ({ add, collection }) => {
       message: 'There is no more capacity in the zone "us-east5-a".',
     });
     expect(await project.fail('apply')).toMatch(
-      /There is no more capacity in the zone "us-east5-a"\. Try another zone/,
+      /There is no more capacity in the zone "us-east5-a"\. Try later, or in another zone/,
     );
     expect([emulator.queuedResources, emulator.nodes, project.instances]).toEqual([[], [], []]);
   });
