@@ -1,29 +1,36 @@
-import { X509Certificate } from 'node:crypto';
+import { KeyObject, webcrypto, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { createServer, type TLSSocket } from 'node:tls';
-import { generate } from 'selfsigned';
+import {
+  BasicConstraintsExtension,
+  SubjectAlternativeNameExtension,
+  X509CertificateGenerator,
+} from '@peculiar/x509';
+
+const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 
 /** Accepts only the Terraform that holds the given certificate. Returns the port, and our own certificate as DER. */
 export async function listenForTerraform(
   clientCertificate: string,
   accept: (socket: TLSSocket) => void,
 ): Promise<{ port: number; certificate: Buffer }> {
-  const identity = await generate([{ name: 'commonName', value: 'localhost' }], {
-    keyType: 'ec',
-    curve: 'P-256',
-    algorithm: 'sha256',
-    notBeforeDate: new Date(Date.now() - 60_000),
+  const keys = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
+  const own = await X509CertificateGenerator.createSelfSigned({
+    name: 'CN=localhost',
+    keys,
+    signingAlgorithm: ALGORITHM,
+    notBefore: new Date(Date.now() - 60_000),
     extensions: [
-      { name: 'basicConstraints', cA: true },
-      { name: 'subjectAltName', altNames: [{ type: 2, value: 'localhost' }] },
+      new BasicConstraintsExtension(true),
+      new SubjectAlternativeNameExtension([{ type: 'dns', value: 'localhost' }]),
     ],
   });
   // The client's certificate is pinned. Passing it as `ca` would make Node parse all its root certificates at every start.
   const pinned = new X509Certificate(clientCertificate).raw;
   const options = {
-    key: identity.private,
-    cert: identity.cert,
+    key: KeyObject.from(keys.privateKey).export({ type: 'pkcs8', format: 'pem' }),
+    cert: own.toString('pem'),
     ca: [],
     requestCert: true,
     rejectUnauthorized: false,
@@ -35,6 +42,6 @@ export async function listenForTerraform(
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     port: (server.address() as AddressInfo).port,
-    certificate: new X509Certificate(identity.cert).raw,
+    certificate: Buffer.from(own.rawData),
   };
 }
