@@ -79,8 +79,10 @@ async function deployAndDestroy(cwd: string): Promise<{ passed: boolean; isClean
 
 async function main(): Promise<boolean> {
   const { project, yes, help, ...options } = parseArgs({ options: OPTIONS }).values;
-  if (help) console.log(USAGE);
-  if (help) return true;
+  if (help) {
+    console.log(USAGE);
+    return true;
+  }
   if (!project) throw new Error(`--project is not set.\n\n${USAGE}`);
 
   const name = `smoke-test-${randomBytes(4).toString('hex')}`;

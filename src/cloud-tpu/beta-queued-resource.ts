@@ -66,7 +66,7 @@ export function createBetaRequest(
   { props, specs, name, placement, provider }: ResolvedRequest,
 ): TerraformResource {
   return new (googleBeta.GoogleTpuV2QueuedResource())(scope, 'Default', {
-    ...metaArguments({ ...props, provider }, { preventDestroy: props.deletionProtection === true }),
+    ...metaArguments({ ...props, provider }),
     name,
     project: props.project,
     zone: props.zone,

@@ -1,4 +1,5 @@
 import type { IResolvable } from 'cdktf';
+import { isAnyReservation } from '../common/reservation';
 import { CapacityType } from '../core/inventory';
 import type { Site } from '../core/site';
 import { isKnown } from '../core/tokens';
@@ -38,7 +39,7 @@ export function checkCapacity(tier: Tier, scheduling: SchedulingConfig = {}, sit
 
 export function checkProvisioningModel({ provisioningModel, reservationName }: Tier, site: Site): void {
   if (provisioningModel !== 'RESERVATION_BOUND' || site.at('reservationName').refused) return;
-  if (reservationName !== undefined && !/(^|\/)-$/.test(reservationName)) return;
+  if (reservationName !== undefined && !isAnyReservation(reservationName)) return;
   site
     .at('reservationName')
     .refuse('MISSING_PROP', reservationName, 'RESERVATION_BOUND needs the name of its reservation. Set it.');

@@ -24,7 +24,8 @@ export class TpuApiResource extends TerraformResource {
     attributes: object,
   ) {
     super(scope, 'Default', {
-      ...metaArguments(props, { postcondition: [NOT_PENDING] }),
+      // The provider keeps deletionProtection in state, where it outlasts the construct.
+      ...metaArguments(props, { preventDestroy: false, postcondition: [NOT_PENDING] }),
       provider: props.provider?.alias === undefined ? undefined : props.provider,
       terraformResourceType: type,
       terraformGeneratorMetadata: { providerName: 'tpuapi' },

@@ -19,6 +19,7 @@ import { atMostOne, block, flag, word } from '../core/readers';
 import type { Site } from '../core/site';
 import { type Rule, StackChecks } from '../core/stack-checks';
 import { type ITpuNetwork, network } from '../core/surroundings';
+import { known } from '../core/tokens';
 import { cidr } from '../core/values';
 import { accelerator, type Accelerator } from '../hardware/accelerator';
 import { checkOffered } from '../hardware/hardware-checks';
@@ -149,8 +150,7 @@ export class TpuNode extends SingleTpuConstruct {
     const copies = copiesOf(read);
     const needsBlock = !read.useServiceNetworking && copies === 1;
     const cidrBlock =
-      read.cidrBlock ??
-      (needsBlock ? tpuNetwork?.nodeBlock(name.includes('${') ? this.node.path : name) : undefined);
+      read.cidrBlock ?? (needsBlock ? tpuNetwork?.nodeBlock(known(name) ?? this.node.path) : undefined);
 
     this.accelerator = read.acceleratorType as Accelerator;
     this.resource = new (google.TpuNode())(this, 'Default', {
@@ -167,7 +167,7 @@ export class TpuNode extends SingleTpuConstruct {
       network: networkName,
       cidrBlock,
       useServiceNetworking: read.useServiceNetworking,
-      ...metaArguments(read, { preventDestroy: read.deletionProtection === true }),
+      ...metaArguments(read),
     });
 
     const entry = {

@@ -86,10 +86,7 @@ export function createVm(
   const { name, project, zone, replaceWhenEnded, replaceOnScriptChange, network, identity } = props;
   const resource = vm.isBeta
     ? new (googleBeta.GoogleTpuV2Vm())(construct, 'Default', {
-        ...metaArguments(props, {
-          preventDestroy: props.deletionProtection === true,
-          ignoreChanges: keysThatOthersAdd(props),
-        }),
+        ...metaArguments(props, { ignoreChanges: keysThatOthersAdd(props) }),
         ...node,
         name,
         project,

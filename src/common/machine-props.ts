@@ -17,6 +17,7 @@ import {
   withMachine,
 } from '../hardware/shape-readers';
 import { bootDiskFields, type ComputeBootDiskConfig, flexStart, type FlexStart } from './host-props';
+import { isAnyReservation } from './reservation';
 
 /** The hardware and capacity of a slice. The shape and `spot` decide which resources exist, so they cannot be tokens. */
 export interface MachineProps {
@@ -79,7 +80,7 @@ export interface MachineShape extends Shape {
 
 export function resolveMachine(props: MachineProps, route: Route, site: Site): MachineShape | undefined {
   atMostOne(props, ['spot', 'reservationName', 'flexStart'], site);
-  if (/(^|\/)-$/.test(props.reservationName ?? '')) {
+  if (isAnyReservation(props.reservationName ?? '')) {
     site
       .at('reservationName')
       .refuse(
@@ -142,4 +143,15 @@ export function capacityOf({ spot, reservationName, flexStart }: MachineProps): 
   return reservationName === undefined ? CapacityType.ON_DEMAND : CapacityType.RESERVED;
 }
 
-export const BOOT_DISK_GB = 100;
+const BOOT_DISK_GB = 100;
+
+export function bootDisk(
+  { bootDiskConfig: config }: MachineProps,
+  shape: Shape,
+): { size: number; type?: string; kmsKey?: string } {
+  return {
+    size: config?.diskSizeGb ?? BOOT_DISK_GB,
+    type: config?.diskType ?? shape.traits?.diskTypes?.[0],
+    kmsKey: config?.customerEncryptionKey?.kmsKeyName,
+  };
+}

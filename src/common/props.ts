@@ -135,9 +135,13 @@ export const singleTpuFields: Fields<SingleTpuProps> = {
   connection: instance((value) => 'host' in value, "a connection, such as { type: 'ssh', host: '…' }"),
 };
 
-export function metaArguments(props: SingleTpuProps, added: LifecycleAdditions): TerraformMetaArguments {
+/** `deletionProtection` becomes `prevent_destroy`, unless `added` says otherwise. */
+export function metaArguments(props: SingleTpuProps, added: LifecycleAdditions = {}): TerraformMetaArguments {
   const { provider, dependsOn, count, forEach, provisioners, connection } = props;
-  const lifecycle = mergeLifecycle(props.lifecycle, added);
+  const lifecycle = mergeLifecycle(props.lifecycle, {
+    preventDestroy: props.deletionProtection === true,
+    ...added,
+  });
   return { provider, dependsOn, count, forEach, provisioners, connection, lifecycle };
 }
 

@@ -3,6 +3,9 @@ import { isKnown } from '../core/tokens';
 
 export const RESERVATION_KEY = 'compute.googleapis.com/reservation-name';
 
+/** The name `-`, alone or at the end of a path, stands for any reservation that matches. */
+export const isAnyReservation = (reservation: string): boolean => /(^|\/)-$/.test(reservation);
+
 /** Compute Engine takes a reservation's bare name, or `projects/P/reservations/N` for a shared one, never a zone. */
 export function reservationValue(reservation: string, project: string | undefined): string {
   if (!isKnown(reservation)) {

@@ -7,7 +7,6 @@ import { Token } from 'cdktf';
 import { generationNamed } from '../catalog/shapes';
 import { DEFAULT_FLEX_START_DURATION } from '../common/host-props';
 import { ALL_SCOPES } from '../common/host-settings';
-import { BOOT_DISK_GB } from '../common/machine-props';
 import { RESERVATION_KEY, reservationValue } from '../common/reservation';
 import { expressionOver } from '../core/expressions';
 import { isKnown } from '../core/tokens';
@@ -74,18 +73,6 @@ export function hostConfig(slice: ResolvedSlice): HostConfig {
               values: [reservationValue(reservationName, slice.placement.project)],
             },
           },
-  };
-}
-
-export function bootDisk({ props: { bootDiskConfig: config }, shape }: ResolvedSlice): {
-  size: number;
-  type?: string;
-  kmsKey?: string;
-} {
-  return {
-    size: config?.diskSizeGb ?? BOOT_DISK_GB,
-    type: config?.diskType ?? shape.traits?.diskTypes?.[0],
-    kmsKey: config?.customerEncryptionKey?.kmsKeyName,
   };
 }
 

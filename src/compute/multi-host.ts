@@ -2,6 +2,7 @@ import type { ComputeInstanceGroupManager } from '@cdktf/provider-google/lib/com
 import type { ComputeInstanceTemplate } from '@cdktf/provider-google/lib/compute-instance-template';
 import type { ComputeResourcePolicy } from '@cdktf/provider-google/lib/compute-resource-policy';
 import type { Construct } from 'constructs';
+import { bootDisk } from '../common/machine-props';
 import { metaArguments } from '../common/props';
 import { createWorkloadPolicy } from '../common/workload-policy';
 import { google } from '../core/bindings';
@@ -11,7 +12,7 @@ import { googleProviderFor } from '../core/providers';
 import { StackChecks } from '../core/stack-checks';
 import { baseName } from '../core/expressions';
 import { addressOf } from '../core/references';
-import { bootDisk, deviceName, hostConfig } from './host-config';
+import { deviceName, hostConfig } from './host-config';
 import type { ResolvedSlice } from './resolve-slice';
 
 export interface Group {
@@ -33,10 +34,7 @@ export function createGroup(scope: Construct, slice: ResolvedSlice): Group {
   const policy = createWorkloadPolicy(scope, props, placement, name, shape.topology!);
   const resource = new (google.ComputeInstanceGroupManager())(scope, 'Default', {
     // The provider would update the group in place, which Google does not allow for a slice.
-    ...metaArguments(props, {
-      preventDestroy: props.deletionProtection === true,
-      replaceTriggeredBy: [template, policy].map(addressOf),
-    }),
+    ...metaArguments(props, { replaceTriggeredBy: [template, policy].map(addressOf) }),
     name,
     project: props.project,
     zone: props.zone,
@@ -59,7 +57,7 @@ export function createGroup(scope: Construct, slice: ResolvedSlice): Group {
 function createTemplate(scope: Construct, slice: ResolvedSlice): ComputeInstanceTemplate {
   const { props, image, disks, placement } = slice;
   const { description, ...host } = hostConfig(slice);
-  const { size, type, kmsKey } = bootDisk(slice);
+  const { size, type, kmsKey } = bootDisk(props, slice.shape);
   return new (google.ComputeInstanceTemplate())(scope, 'Template', {
     ...host,
     provider: props.provider,

@@ -2,17 +2,18 @@ import type { ComputeInstance } from '@cdktf/provider-google/lib/compute-instanc
 import { DataResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { keysThatOthersAdd } from '../common/host-settings';
+import { bootDisk } from '../common/machine-props';
 import { metaArguments } from '../common/props';
 import { google } from '../core/bindings';
 import { addressOf } from '../core/references';
 import { isKnown } from '../core/tokens';
-import { bootDisk, deviceName, hostConfig } from './host-config';
+import { deviceName, hostConfig } from './host-config';
 import type { ResolvedSlice } from './resolve-slice';
 
 export function createInstance(scope: Construct, slice: ResolvedSlice): ComputeInstance {
   const { props, image, disks, metadata } = slice;
   const host = hostConfig(slice);
-  const { size, type, kmsKey } = bootDisk(slice);
+  const { size, type, kmsKey } = bootDisk(props, slice.shape);
 
   // The provider would stop the VM to change these, and a TPU VM cannot be stopped.
   const { machineType, scheduling, serviceAccount, networkInterface, shieldedInstanceConfig } = host;
@@ -35,7 +36,6 @@ export function createInstance(scope: Construct, slice: ResolvedSlice): ComputeI
   return new (google.ComputeInstance())(scope, 'Default', {
     ...host,
     ...metaArguments(props, {
-      preventDestroy: props.deletionProtection === true,
       ignoreChanges: keysThatOthersAdd(props),
       replaceTriggeredBy: [addressOf(needsRestart)],
     }),

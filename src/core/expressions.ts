@@ -1,7 +1,7 @@
 /** Terraform expressions over values that only Terraform will know. */
 import { Lazy, Token } from 'cdktf';
 import { lastSegment } from './formats/resource-paths';
-import { isKnown, splitAtTokens } from './tokens';
+import { isKnown, replaceTokens } from './tokens';
 
 /** A token for a Terraform expression. Unlike a hand-written `${…}`, it also works inside another expression. */
 function lazyExpression(build: (operandOf: (text: string) => string) => string): string {
@@ -18,11 +18,7 @@ function lazyExpression(build: (operandOf: (text: string) => string) => string):
 
 /** A list token for Terraform source, in which each token is an operand. */
 export function listExpression(source: string): string[] {
-  const build = (operandOf: (text: string) => string): string =>
-    splitAtTokens(source)
-      .map((part, index) => (index % 2 === 0 ? part : operandOf(part)))
-      .join('');
-  return Token.asList(lazyExpression(build));
+  return Token.asList(lazyExpression((operandOf) => replaceTokens(source, operandOf)));
 }
 
 /**

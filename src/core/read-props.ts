@@ -34,3 +34,8 @@ export function readArguments<A>(method: string, given: unknown, reader: Reader<
   site.throwIfRefused();
   return read!;
 }
+
+/** The same for one argument, which errors call by its name. */
+export function readArgument<A>(method: string, name: string, given: unknown, reader: Reader<A>): A {
+  return readArguments(method, given, (value, site) => reader(value, site.at(name)));
+}

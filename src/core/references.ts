@@ -6,7 +6,7 @@ import {
   type TerraformStack,
   Tokenization,
 } from 'cdktf';
-import { splitAtTokens } from './tokens';
+import { replaceTokens, splitAtTokens } from './tokens';
 
 interface Reference {
   readonly identifier?: string;
@@ -46,9 +46,7 @@ export function stableKey(value: string, stack: TerraformStack): string {
       );
     return `${originStack?.node.path}/${identifier}`;
   };
-  return splitAtTokens(value)
-    .map((part, index) => (index % 2 === 0 ? part : spelt(part)))
-    .join('');
+  return replaceTokens(value, spelt);
 }
 
 export function addressOf(resource: TerraformResource): string {

@@ -28,3 +28,9 @@ export function withStringTokens(text: string): string {
 export function splitAtTokens(text: string): string[] {
   return withStringTokens(text).split(STRING_TOKEN);
 }
+
+export function replaceTokens(text: string, replace: (token: string) => string): string {
+  return splitAtTokens(text)
+    .map((part, index) => (index % 2 === 0 ? part : replace(part)))
+    .join('');
+}

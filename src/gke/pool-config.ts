@@ -4,7 +4,7 @@ import type {
   ContainerNodePoolNodeConfig,
 } from '@cdktf/provider-google/lib/container-node-pool';
 import { ALL_SCOPES } from '../common/host-settings';
-import { BOOT_DISK_GB } from '../common/machine-props';
+import { bootDisk } from '../common/machine-props';
 import { metaArguments } from '../common/props';
 import { RESERVATION_KEY, reservationValue } from '../common/reservation';
 import { baseName } from '../core/expressions';
@@ -24,10 +24,7 @@ export function poolConfig(pool: ResolvedPool, policyName: string | undefined): 
     subnetwork: baseName(extra.subnetworkId),
   }));
   return {
-    ...metaArguments(props, {
-      preventDestroy: props.deletionProtection === true,
-      ignoreChanges: filledInByGke(pool),
-    }),
+    ...metaArguments(props, { ignoreChanges: filledInByGke(pool) }),
     cluster,
     location,
     project: props.project,
@@ -61,7 +58,8 @@ function nodeConfig({
   metadata,
   tags,
 }: ResolvedPool): ContainerNodePoolNodeConfig {
-  const { bootDiskConfig: disk, flexStart } = props;
+  const { flexStart } = props;
+  const disk = bootDisk(props, shape);
   const reservation = when(props.reservationName, (name) => ({
     consumeReservationType: 'SPECIFIC_RESERVATION',
     key: RESERVATION_KEY,
@@ -69,10 +67,10 @@ function nodeConfig({
   }));
   return {
     machineType: shape.machineType,
-    diskSizeGb: disk?.diskSizeGb ?? BOOT_DISK_GB,
-    diskType: disk?.diskType ?? shape.traits?.diskTypes?.[0],
-    imageType: disk?.sourceImage,
-    bootDiskKmsKey: disk?.customerEncryptionKey?.kmsKeyName,
+    diskSizeGb: disk.size,
+    diskType: disk.type,
+    imageType: props.bootDiskConfig?.sourceImage,
+    bootDiskKmsKey: disk.kmsKey,
     serviceAccount: serviceAccount?.email,
     oauthScopes: serviceAccount?.scope ?? ALL_SCOPES,
     spot: props.spot || undefined,

@@ -10,7 +10,7 @@ import {
   zonesOf,
 } from '../catalog/shapes';
 import { times } from '../core/inventory';
-import { readArguments } from '../core/read-props';
+import { readArgument, readArguments } from '../core/read-props';
 import { atSynth, lowerCaseWord, type Reader, word } from '../core/readers';
 import { didYouMean } from '../core/site';
 import { isKnown } from '../core/tokens';
@@ -43,9 +43,7 @@ export class Accelerator {
    * Any string is accepted; see `listed`.
    */
   public static of(acceleratorType: string): Accelerator {
-    const typed = readArguments('Accelerator.of', acceleratorType, (value, site) =>
-      word(value, site.at('acceleratorType')),
-    );
+    const typed = readArgument('Accelerator.of', 'acceleratorType', acceleratorType, word);
     return new Accelerator(isKnown(typed) ? shapeOfType(typed) : { acceleratorType: typed, listed: false });
   }
 

@@ -4,7 +4,7 @@ import { google } from '../core/bindings';
 import { defaultProject } from '../core/location';
 import type { SupportProps } from '../core/meta-arguments';
 import { shortHash } from '../core/names';
-import { readArguments } from '../core/read-props';
+import { readArgument } from '../core/read-props';
 import type { Reader } from '../core/readers';
 import { StackChecks } from '../core/stack-checks';
 import { bucket as bucketReader, type ITpuBucket, type ITpuIdentity } from '../core/surroundings';
@@ -106,6 +106,6 @@ export abstract class TpuIdentityBase extends Construct implements ITpuIdentity 
   }
 
   private argument<T>(method: string, name: string, given: unknown, reader: Reader<T>): T {
-    return readArguments(`${this.node.path}.${method}`, given, (value, site) => reader(value, site.at(name)));
+    return readArgument(`${this.node.path}.${method}`, name, given, reader);
   }
 }

@@ -6,7 +6,7 @@ import { beforeSynth, dependOn } from '../core/dependencies';
 import { tpusBelow } from '../core/inventory';
 import { shortHash } from '../core/names';
 import { forgetProviders, googleProviderFor } from '../core/providers';
-import { readArguments } from '../core/read-props';
+import { readArgument } from '../core/read-props';
 import { StackChecks } from '../core/stack-checks';
 import { stableKey } from '../core/references';
 
@@ -29,9 +29,7 @@ export class TpuApis {
    * A destroy leaves them enabled. The stack needs a GoogleProvider.
    */
   public static enable(stack: TerraformStack): void {
-    const own = TerraformStack.of(
-      readArguments('TpuApis.enable', stack, (value, site) => scopeReader(value, site.at('stack'))),
-    );
+    const own = TerraformStack.of(readArgument('TpuApis.enable', 'stack', stack, scopeReader));
     if (own.node.tryFindChild(ID)) return;
     const holder = new Construct(own, ID);
     beforeSynth(own, () => enableForMembers(own, holder));

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { readArguments } from '../core/read-props';
+import { readArgument, readArguments } from '../core/read-props';
 import { atSynth, block, listOf, plainFlag, type Reader, refine, text, word } from '../core/readers';
 import { bucket as bucketReader, type ITpuBucket } from '../core/surroundings';
 import { known } from '../core/tokens';
@@ -109,9 +109,7 @@ const fileText: Reader<string> = (value, site) => {
 export class StartupScript {
   /** A script exactly as written. Tokens in it resolve; `${HOME}` stays shell. */
   public static fromText(script: string): StartupScript {
-    const source = readArguments('StartupScript.fromText', script, (value, site) =>
-      text(value, site.at('script')),
-    );
+    const source = readArgument('StartupScript.fromText', 'script', script, text);
     return new StartupScript([scriptStep(source, 'run a script')]);
   }
 
@@ -160,9 +158,7 @@ export class StartupScript {
 
   /** Several scripts and steps, one after the other. A string is taken as `fromText` takes it. */
   public static compose(steps: (StartupScript | string)[]): StartupScript {
-    const scripts = readArguments('StartupScript.compose', steps, (value, site) =>
-      listOf(startupScript)(value, site.at('steps')),
-    );
+    const scripts = readArgument('StartupScript.compose', 'steps', steps, listOf(startupScript));
     return new StartupScript(scripts.flatMap((script) => script.steps));
   }
 

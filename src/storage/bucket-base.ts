@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { readArguments } from '../core/read-props';
+import { readArgument } from '../core/read-props';
 import { refine, word } from '../core/readers';
 import { identity as identityReader, type ITpuBucket, type ITpuIdentity } from '../core/surroundings';
 
@@ -35,8 +35,6 @@ export abstract class TpuBucketBase extends Construct implements ITpuBucket {
   }
 
   private grantee(method: string, identity: unknown): ITpuIdentity {
-    return readArguments(`${this.node.path}.${method}`, identity, (value, site) =>
-      identityReader(value, site.at('identity')),
-    );
+    return readArgument(`${this.node.path}.${method}`, 'identity', identity, identityReader);
   }
 }

@@ -5,8 +5,6 @@ export interface Clock {
   isInterrupted(): boolean;
 }
 
-class OutOfPatience extends Error {}
-
 const FIRST_POLL_MS = 50;
 const LONGEST_POLL_MS = 15_000;
 
@@ -30,9 +28,8 @@ export class Patience {
 
   public async pause(milliseconds: number): Promise<void> {
     const left = this.deadline - this.clock.now();
-    if (left <= 0)
-      throw new OutOfPatience(`The timeout of ${this.seconds}s ran out; the timeouts prop raises it.`);
+    if (left <= 0) throw new Error(`The timeout of ${this.seconds}s ran out; the timeouts prop raises it.`);
     await this.clock.sleep(Math.min(milliseconds, left));
-    if (this.clock.isInterrupted()) throw new OutOfPatience('Terraform was interrupted.');
+    if (this.clock.isInterrupted()) throw new Error('Terraform was interrupted.');
   }
 }

@@ -33,8 +33,7 @@ export async function deleteFully(job: Job, isTarget: (remote: Values) => boolea
       if (!(error instanceof ApiError && [400, 404, 409].includes(error.httpStatus))) throw error;
       refusal = { error, state };
     }
-    if (isBusy || refusal) await job.patience.poll();
-    else if (await job.fetch()) await job.patience.poll();
-    else return;
+    if (!isBusy && !refusal && !(await job.fetch())) return;
+    await job.patience.poll();
   }
 }

@@ -1,4 +1,4 @@
-import { conform, type Values } from '../protocol/values';
+import { conform } from '../protocol/values';
 import { pick } from '../resources/api-form';
 import { parentOf } from '../resources/place';
 import { Job, type Outcome } from './job';
@@ -26,12 +26,11 @@ export async function read(job: Job, wasObserved: boolean): Promise<Reading> {
   // A deploy that was killed may have replaced the TPU without recording it.
   const isUnrecorded = values.create_time !== remote.createTime && !isOwnRequest(job, remote);
   const isObserved = wasObserved || isUnrecorded;
-  const current: Values = isObserved
-    ? { ...pick(conform({}, kind.attributes)!, kind.fixed), ...kind.observe(remote) }
-    : { ...kind.changes?.readBack(values, remote, place) };
-  const own = isUnrecorded && !wasObserved ? kind.changes?.readBack(values, remote, place) : undefined;
-  const state = await new Job(job.session, kind, { ...values, ...current, ...own }, 'read').withOutputs(
-    remote,
-  );
+  const current = {
+    ...values,
+    ...(isObserved && { ...pick(conform({}, kind.attributes)!, kind.fixed), ...kind.observe(remote) }),
+    ...(!wasObserved && kind.changes?.readBack(values, remote, place)),
+  };
+  const state = await new Job(job.session, kind, current, 'read').withOutputs(remote);
   return { state, isObserved };
 }
