@@ -15,7 +15,7 @@ const PINS = {
 };
 export type Tool = keyof typeof PINS;
 
-const CACHE = process.env.TPU_TOOLS_DIR ?? join(homedir(), '.cache/cdktf-google-tpu');
+export const CACHE = process.env.TPU_TOOLS_DIR ?? join(homedir(), '.cache/cdktf-google-tpu');
 const prefixOf = (tool: Tool): string => join(CACHE, PINS[tool].replace('=', '-'));
 
 export const binDirectory = (tool: Tool): string => join(prefixOf(tool), 'bin');

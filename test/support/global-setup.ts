@@ -1,7 +1,6 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { bundle } from '../../scripts/support/bundle';
 import { Sandbox } from '../../scripts/support/sandbox';
+import { CACHE } from '../../scripts/support/tools';
 
 // cdktf runs `terraform version` by itself for an import or a move, so the test processes live in a sandbox too.
 export default async function setUp() {
@@ -10,7 +9,7 @@ export default async function setUp() {
   Object.assign(globalThis, { sandbox });
   const outside = {
     OUTSIDE_ENV: JSON.stringify(process.env),
-    TPU_TOOLS_DIR: process.env.TPU_TOOLS_DIR ?? join(homedir(), '.cache/cdktf-google-tpu'),
+    TPU_TOOLS_DIR: CACHE,
   };
   Object.assign(process.env, sandbox.env, outside, { CI: process.env.CI ?? '', TMPDIR: sandbox.home });
   if (!process.env.CI) delete process.env.CI;

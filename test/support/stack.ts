@@ -1,6 +1,6 @@
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { App, TerraformStack, TerraformVariable } from 'cdktf';
-import { QueuedResource, TpuApiProvider, TpuNode, TpuValidationError } from 'cdktf-google-tpu';
+import { QueuedResource, TpuApiProvider, TpuNode, TpuValidationError, TpuVm } from 'cdktf-google-tpu';
 import { TpuTesting } from 'cdktf-google-tpu/testing';
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -45,6 +45,9 @@ export function expectRefusal(action, pattern) {
 
 export const addNode = (stack, props = {}, id = 'node') =>
   new TpuNode(stack, id, { acceleratorType: 'v3-8', tensorflowVersion: '2.12.0', ...props });
+
+export const addVm = (scope, props = {}, id = 'vm') =>
+  new TpuVm(scope, id, { acceleratorType: 'v6e-4', ...props });
 
 export const addRequest = (stack, props = {}, node = {}, spec = {}, id = 'request') =>
   new QueuedResource(stack, id, {

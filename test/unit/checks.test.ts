@@ -1,10 +1,11 @@
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { Annotations, TerraformOutput, Testing } from 'cdktf';
-import { ProviderVersions, TpuApiProvider, TpuChecks, TpuValidationError, TpuVm } from 'cdktf-google-tpu';
+import { ProviderVersions, TpuApiProvider, TpuChecks, TpuValidationError } from 'cdktf-google-tpu';
 import { Construct } from 'constructs';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
+  addVm,
   bareStack,
   expectRefusal,
   json,
@@ -14,8 +15,6 @@ import {
   problems,
   warningCodes,
 } from '../support/stack';
-
-const addVm = (scope, props = {}, id = 'vm') => new TpuVm(scope, id, { acceleratorType: 'v6e-4', ...props });
 
 test('a constructor throws once, with every problem, and leaves the stack usable', () => {
   const stack = newStack();

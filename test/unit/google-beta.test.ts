@@ -1,22 +1,7 @@
-import { GoogleBetaProvider } from '@cdktf/provider-google-beta/lib/provider';
-import { TpuApiProvider, TpuFleet, TpuIdentity, TpuNetwork, TpuVm } from 'cdktf-google-tpu';
+import { TpuApiProvider, TpuFleet, TpuIdentity, TpuNetwork } from 'cdktf-google-tpu';
 import { nodeFields } from '../../src/cloud-tpu/node-config';
-import {
-  addRequest,
-  bareStack,
-  expectRefusal,
-  json,
-  newStack,
-  only,
-  problems,
-  warnings,
-} from '../support/stack';
-
-function betaStack() {
-  const stack = bareStack();
-  new GoogleBetaProvider(stack, 'beta', { project: 'my-project', zone: 'us-east5-a' });
-  return stack;
-}
+import { addVm, addRequest, expectRefusal, json, newStack, only, problems, warnings } from '../support/stack';
+import { betaStack } from '../support/beta-stack';
 
 const KEY = 'projects/p/locations/l/keyRings/r/cryptoKeys/k';
 const each = (prop, fields) => Object.entries(fields).map(([key, value]) => ({ [prop]: { [key]: value } }));
@@ -92,7 +77,6 @@ test('the props that are tried are all that a node has', () => {
   expect(new Set(NODE_PROPS(betaStack()).flatMap(Object.keys))).toEqual(new Set(Object.keys(nodeFields)));
 });
 
-const addVm = (stack, props = {}) => new TpuVm(stack, 'vm', { acceleratorType: 'v6e-4', ...props });
 const smallNode = { acceleratorType: 'v6e-4' };
 
 describe.each([

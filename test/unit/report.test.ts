@@ -6,10 +6,10 @@ import {
   TpuReport,
   TpuReservation,
   TpuSlice,
-  TpuVm,
 } from 'cdktf-google-tpu';
 import { Construct } from 'constructs';
 import {
+  addVm,
   addRequest,
   bareStack,
   expectRefusal,
@@ -20,8 +20,6 @@ import {
   variable,
   warningCodes,
 } from '../support/stack';
-
-const addVm = (scope, props = {}, id = 'vm') => new TpuVm(scope, id, { acceleratorType: 'v6e-4', ...props });
 
 test('a report counts every kind of construct, and prints as a table', () => {
   const stack = newStack();

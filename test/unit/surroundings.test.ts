@@ -9,9 +9,9 @@ import {
   TpuNetwork,
   TpuNodePool,
   TpuSlice,
-  TpuVm,
 } from 'cdktf-google-tpu';
 import {
+  addVm,
   addNode,
   all,
   bareStack,
@@ -22,8 +22,6 @@ import {
   warningCodes,
   warnings,
 } from '../support/stack';
-
-const addVm = (stack, props = {}, id = 'vm') => new TpuVm(stack, id, { acceleratorType: 'v6e-4', ...props });
 
 describe('TpuNetwork', () => {
   test("goes to its TPUs' region when the provider names none", () => {

@@ -1,5 +1,4 @@
 /** What went wrong for people who provision TPUs, as far as synth can prevent it. What only a deploy shows is in the end-to-end tests. */
-import { GoogleBetaProvider } from '@cdktf/provider-google-beta/lib/provider';
 import { ComputeSubnetwork } from '@cdktf/provider-google/lib/compute-subnetwork';
 import {
   Accelerator,
@@ -28,17 +27,13 @@ import {
   warningCodes,
   warnings,
 } from '../support/stack';
+import { betaStack } from '../support/beta-stack';
 
 const POOL = 'google_container_node_pool';
 const addVm = (stack, props = {}) => new TpuVm(stack, 'vm', { acceleratorType: 'v6e-16', ...props });
 const addPool = (stack, props) => new TpuNodePool(stack, 'pool', { name: 'pool', cluster: 'c', ...props });
 const ironwood = { machineType: 'tpu7x-standard-4t', topology: '2x2x2' };
 
-function betaStack() {
-  const stack = bareStack();
-  new GoogleBetaProvider(stack, 'beta', { project: 'my-project', zone: 'us-east5-a' });
-  return stack;
-}
 const refusedProps = (action) =>
   problems(action)
     .map((line) => /^PROVIDER_CANNOT_CARRY \S*?(\w+) /.exec(line)![1])

@@ -132,7 +132,7 @@ export class Project {
 export const unwrapped = (text) => text.replace(/\s+/g, ' ');
 
 /** Gives each test of a file an emulator, and a way to make projects on it. */
-export function useProjects(options = {}) {
+export function useProjects() {
   const world = {} as {
     sandbox: Sandbox;
     emulator: TpuEmulator;
@@ -144,7 +144,7 @@ export function useProjects(options = {}) {
     offerGoogleProviders(world.sandbox.home);
   });
   beforeEach(async () => {
-    world.emulator = await TpuEmulator.start({ pageSize: 3, ...options });
+    world.emulator = await TpuEmulator.start({ pageSize: 3 });
     world.another = (engine) => new Project(world.sandbox, world.emulator, engine);
     world.project = world.another();
   });
