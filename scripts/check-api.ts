@@ -1,35 +1,42 @@
-/** Fails if the API would break a program written against the last release. With --record, makes this the release. */
-import { cpSync, writeFileSync } from 'node:fs';
+/** Fails if the API would break a program written against a release. With `--record NAME`, makes this tree one. */
+import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { compile } from './jsii/assembly';
 import { inWorkspace, run, tool, type Workspace } from './jsii/workspace';
 import { ROOT } from './support/root';
 
-const RELEASED = join(ROOT, 'test/fixtures/released/assembly.json');
-const ACCEPTED = join(ROOT, 'test/fixtures/released/accepted-changes.txt');
+const FIXTURES = join(ROOT, 'test/fixtures/released');
+const ASSEMBLY = 'assembly.json';
 const NOT_COMPARED = ['docs', 'locationInModule', 'symbolId', 'readme', 'dependencyClosure'];
 
 async function checkApi(workspace: Workspace): Promise<void> {
+  const { record } = parseArgs({ options: { record: { type: 'string' } } }).values;
   const assembly = await compile(workspace);
-  if (process.argv.includes('--record')) {
+  if (record) {
     const compared = (key: string, value: unknown): unknown =>
       NOT_COMPARED.includes(key) ? undefined : value;
-    return writeFileSync(RELEASED, `${JSON.stringify(assembly, compared)}\n`);
+    mkdirSync(join(FIXTURES, record), { recursive: true });
+    return writeFileSync(join(FIXTURES, record, ASSEMBLY), `${JSON.stringify(assembly, compared)}\n`, {
+      flag: 'wx',
+    });
   }
+  // The first release's files are in the folder itself, and each later one has a folder in it.
+  const releases = ['.', ...readdirSync(FIXTURES)]
+    .map((name) => join(FIXTURES, name))
+    .filter((folder) => existsSync(join(folder, ASSEMBLY)));
+  for (const folder of releases) await compareWith(folder, workspace);
+  console.log(`The API is compatible with all ${releases.length} releases.`);
+}
+
+async function compareWith(folder: string, { library }: Workspace): Promise<void> {
   // Below the library, it finds the same peers.
-  const released = join(workspace.library, 'released');
-  cpSync(RELEASED, join(released, '.jsii'));
-  cpSync(join(workspace.library, 'package.json'), join(released, 'package.json'));
-  await run(
-    workspace.library,
-    tool('jsii-diff'),
-    '--error-on=all',
-    '--keys',
-    `--ignore-file=${ACCEPTED}`,
-    released,
-    '.',
-  );
-  console.log('The API is compatible with the last release.');
+  const released = join(library, 'released');
+  cpSync(join(folder, ASSEMBLY), join(released, '.jsii'));
+  cpSync(join(library, 'package.json'), join(released, 'package.json'));
+  const accepted = [join(folder, 'accepted-changes.txt')].filter(existsSync);
+  const ignores = accepted.map((file) => `--ignore-file=${file}`);
+  await run(library, tool('jsii-diff'), '--error-on=all', '--keys', ...ignores, released, '.');
 }
 
 inWorkspace(checkApi).catch((error: Error) => {

@@ -1,44 +1,48 @@
 /**
- * Deploys programs of released-programs.ts with a release's own build, and stores the state beside what Google then holds:
+ * Deploys the programs of programs-of-RELEASE.ts with that release's own build, and stores what they leave behind:
  *
- *     npm run build && npx tsx test/e2e/support/record-release.ts FOLDER_OF_THE_BUILD PROGRAM...
+ *     npm run build && npx tsx test/e2e/support/record-release.ts RELEASE FOLDER_OF_ITS_BUILD
  */
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { TpuEmulator } from 'cdktf-google-tpu/testing';
 import { Sandbox } from '../../../scripts/support/sandbox';
 import { offerGoogleProviders } from '../../../scripts/support/tools';
 import { GoogleStandIn } from './google-stand-in';
-import { googleProvider, Project } from './project';
-import { EXISTING, RELEASED } from './released-programs';
+import { ControlPlane } from './kubernetes/control-plane';
+import { Project } from './project';
+import { fixturePath, record, type RecordedProgram } from './recording';
 
-async function record(library, name: string) {
-  const [sandbox, emulator] = [await Sandbox.open(), await TpuEmulator.start()];
-  const google = new GoogleStandIn().alreadyHas(EXISTING);
+async function recordRelease(release: string, build: string) {
+  const load = createRequire(__filename);
+  const programs: Record<string, RecordedProgram> = load(`./programs-of-${release}`).PROGRAMS;
+  const [sandbox, plane] = [await Sandbox.open(), new ControlPlane()];
+  offerGoogleProviders(sandbox.home, ['google7', 'helm']);
   try {
-    offerGoogleProviders(sandbox.home);
-    const endpoints = await google.start();
-    const project = new Project(sandbox, emulator);
-    const { googleVersion, build } = RELEASED[name];
-    const tpuCustomEndpoint = googleVersion.startsWith('6.') ? `${emulator.endpoint}/v1/` : undefined;
-    await project.writeBare((stack) => {
-      googleProvider(stack, googleVersion, { ...endpoints, tpuCustomEndpoint });
-      build(library, stack);
-    });
-    await project.run('apply');
-    const fixture = {
-      state: project.state,
-      resources: Object.fromEntries([...google.all('services'), ...google.resources]),
-      tpuApiCreates: project.calls('POST').map(({ url, body }) => ({ url, body })),
-    };
-    writeFileSync(join(__dirname, `../../fixtures/released/${name}.json`), `${JSON.stringify(fixture)}\n`);
+    await plane.start();
+    for (const [name, program] of Object.entries(programs)) {
+      const [emulator, google] = [await TpuEmulator.start(), new GoogleStandIn()];
+      google.controlPlane = plane;
+      const world = {
+        project: new Project(sandbox, emulator),
+        google,
+        endpoints: await google.start(),
+        plane,
+      };
+      const fixture = await record(world, program, load(resolve(build))).finally(() => {
+        google.stop();
+        return emulator.stop();
+      });
+      const path = fixturePath(release, name);
+      mkdirSync(dirname(path), { recursive: true });
+      // A fixture that exists stands for what users have, so it is never written again.
+      writeFileSync(path, `${JSON.stringify(fixture)}\n`, { flag: 'wx' });
+    }
   } finally {
-    google.stop();
+    await plane.stop();
     sandbox.close();
-    await emulator.stop();
   }
 }
 
-const [build, ...names] = process.argv.slice(2);
-void Promise.all(names.map((name) => record(createRequire(__filename)(resolve(build)), name)));
+void recordRelease(process.argv[2], process.argv[3]);

@@ -1,6 +1,6 @@
 /**
  * The programs behind fixtures/released. Neither they nor the fixtures may change: they stand for what users have
- * deployed. Each takes the library as an argument, because record-release.ts runs it on an earlier build.
+ * deployed with 8c24f48. Each takes the library as an argument, because it was recorded on the build of that release.
  */
 import type * as Library from 'cdktf-google-tpu';
 
