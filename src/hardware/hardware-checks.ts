@@ -31,6 +31,12 @@ export function checkOffered(shape: Shape, route: Route, problems: Problems): vo
   const label = labelOf(shape);
   if (!shape.listed && isKnown(label)) {
     const remedy = `The nearest listed is ${nearestListed(shape)}. If yours is newer, describe it with Accelerator.custom.`;
+    if (shape.traits && !shape.topology)
+      return void problems.refuse(
+        'UNKNOWN_ACCELERATOR',
+        label,
+        `${shape.traits.name} has no such size. ${remedy}`,
+      );
     problems.warn(
       'UNLISTED_ACCELERATOR',
       label,

@@ -23,7 +23,7 @@ export const ERRORS = {
   UNREADABLE_FILE: 'A script file is missing, empty or not UTF-8.',
   MISSING_SHAPE: 'Nothing says which TPU is wanted.',
   UNKNOWN_ACCELERATOR:
-    'The accelerator type is mistyped, or is newer than the library and lacks what it then needs.',
+    'The accelerator type is mistyped, has a size that its generation lacks, or is newer than the library and lacks what it then needs.',
   SHAPE_MISMATCH: 'Accelerator type, topology and machine type disagree.',
   ILLEGAL_TOPOLOGY: 'The generation has no such topology.',
   INVALID_SLICE_COUNT:

@@ -1,8 +1,7 @@
-import { TpuNodePool, TpuSlice, TpuVm } from 'cdktf-google-tpu';
-import { addRequest, newStack, only, warningCodes, warnings } from '../support/stack';
+import { Accelerator, TpuNodePool, TpuSlice, TpuVm } from 'cdktf-google-tpu';
+import { addRequest, addVm, expectRefusal, newStack, only, warningCodes, warnings } from '../support/stack';
 
 test.each([
-  [{ acceleratorType: 'v6e-24' }, 'UNLISTED_ACCELERATOR', 'nearest listed is v6e-16'],
   [{ zone: 'us-east5-c' }, 'UNLISTED_ZONE', 'nearest listed is us-east5-a'],
   [{ runtimeVersion: 'tpu-ubuntu2204-base' }, 'RUNTIME_MISMATCH', 'Use v2-alpha-tpuv6e'],
   [
@@ -15,6 +14,41 @@ test.each([
   const stack = newStack();
   new TpuVm(stack, 'vm', { acceleratorType: 'v6e-4', ...props });
   expect(warnings(stack)).toMatchObject([{ code, message: expect.stringContaining(advice) }]);
+});
+
+test.each([
+  ['v6e-33', 'v6e-32'],
+  ['v5e-12', 'v5litepod-8'],
+  ['v5p-9', 'v5p-8'],
+  ['v5p-200', 'v5p-256'],
+])(
+  '%s, a size that its generation cannot have, is refused on every route with the nearest',
+  (acceleratorType, nearest) => {
+    const stack = newStack();
+    const refusal = new RegExp(`^UNKNOWN_ACCELERATOR .*no such size. The nearest listed is ${nearest}\\.`);
+    expectRefusal(() => addVm(stack, { acceleratorType }), refusal);
+    expectRefusal(() => addRequest(stack, {}, { acceleratorType }), refusal);
+    expectRefusal(() => new TpuSlice(stack, 'slice', { acceleratorType }), refusal);
+    expectRefusal(() => new TpuNodePool(stack, 'pool', { cluster: 'c', acceleratorType }), refusal);
+  },
+);
+
+test('a size that is newer than the library passes once it is described', () => {
+  const stack = newStack();
+  const described = {
+    acceleratorType: 'v6e-512',
+    chips: 512,
+    hosts: 128,
+    defaultRuntimeVersion: 'v2-alpha-tpuv6e',
+  };
+  addVm(stack, { acceleratorType: Accelerator.custom(described) });
+  new TpuNodePool(stack, 'pool', {
+    cluster: 'c',
+    acceleratorType: 'v6e-512',
+    machineType: 'ct6e-standard-4t',
+    topology: '16x32',
+  });
+  expect(warningCodes(stack)).toEqual(['UNLISTED_ACCELERATOR']);
 });
 
 test('an invented accelerator in an invented zone synthesizes on every route, with warnings only', () => {

@@ -14,14 +14,14 @@ import { parse, render } from './wire';
 interface Target {
   readonly version: Version;
   readonly parent: string;
-  readonly collection: 'nodes' | 'queuedResources' | 'operations';
+  readonly collection: 'nodes' | 'queuedResources' | 'operations' | 'acceleratorTypes' | 'runtimeVersions';
   readonly action: string;
   readonly id?: string;
   readonly query: URLSearchParams;
 }
 
 const PATH =
-  /^\/(v1|v2|v2alpha1)\/(projects\/[^/]+\/locations\/[^/]+)\/(nodes|queuedResources|operations)(?:\/([^/]+?))?(?::reimage)?$/;
+  /^\/(v1|v2|v2alpha1)\/(projects\/[^/]+\/locations\/[^/]+)\/(nodes|queuedResources|operations|acceleratorTypes|runtimeVersions)(?:\/([^/]+?))?(?::reimage)?$/;
 const ACTIONS: Record<string, string> = {
   POST: 'create',
   GET: 'list',
@@ -95,6 +95,12 @@ export class Api {
     const { version, parent, collection, action, id = '', query } = target;
     const name = `${parent}/${collection}/${id}`;
     if (collection === 'operations') return found(this.operations, name).toJson();
+    if (collection === 'acceleratorTypes' || collection === 'runtimeVersions') {
+      const isType = collection === 'acceleratorTypes';
+      if (!this.supply.offers.has(zoneOf(parent), isType ? 'acceleratorType' : 'runtimeVersion', id))
+        throw notFound(name);
+      return { name, [isType ? 'type' : 'version']: id };
+    }
     const all: Map<string, object> = this[collection].all;
     if (action === 'get') return render(version, TYPES[collection], found(all, name));
     if (action === 'list') return this.page(target, all, TYPES[collection]);
@@ -192,8 +198,9 @@ function answered(answer: () => Outcome): Outcome {
 function targetOf(method: string, { pathname, searchParams: query }: URL): Target {
   const [, version, parent, collection, encodedId] = PATH.exec(pathname) ?? [];
   const action = ACTIONS[encodedId ? `${method} id` : method];
-  const isServed =
-    collection === 'operations' ? action === 'get' : action && (version !== 'v1' || collection === 'nodes');
+  const isServed = !(collection in TYPES)
+    ? action === 'get'
+    : action && (version !== 'v1' || collection === 'nodes');
   if (!version || !isServed)
     throw new Refusal(501, `The emulator does not serve ${method} ${pathname}.`, { status: 'UNIMPLEMENTED' });
   const id = encodedId
@@ -203,8 +210,10 @@ function targetOf(method: string, { pathname, searchParams: query }: URL): Targe
   return { ...target, action: collection === 'operations' ? 'operation' : action } as Target;
 }
 
+const notFound = (name: string): Refusal => new Refusal(404, `Resource '${name}' was not found`);
+
 function found<T>(all: Map<string, T>, name: string): T {
   const item = all.get(name);
-  if (!item) throw new Refusal(404, `Resource '${name}' was not found`);
+  if (!item) throw notFound(name);
   return item;
 }

@@ -1,6 +1,7 @@
 import type { Api } from './api';
 import { type Fault, oneOf } from './faults';
 import { type Json, Refusal } from './http';
+import type { Offer } from './offers';
 import type { StoredNode, StoredRequest } from './stored';
 import type { Shortage } from './supply';
 
@@ -69,6 +70,16 @@ export class EmulatorControls {
   /** Ends those shortages of quota. */
   public restoreQuota(where: Shortage = {}): void {
     this.api.supply.quota.end(where);
+  }
+
+  /** Makes a zone, or every zone, have an accelerator type or a runtime that the emulator does not know. */
+  public offer(offer: Offer): void {
+    this.api.supply.offers.set(offer, true);
+  }
+
+  /** Makes a zone, or every zone, lack an accelerator type or a runtime. */
+  public stopOffering(offer: Offer): void {
+    this.api.supply.offers.set(offer, false);
   }
 
   /** Sets the zones that answer 503, and that a list of all zones names in `unreachable`. */
@@ -183,6 +194,8 @@ export function control(controls: EmulatorControls, command: string, given: Json
     restoreCapacity: () => controls.restoreCapacity(given),
     runOutOfQuota: () => controls.runOutOfQuota(given),
     restoreQuota: () => controls.restoreQuota(given),
+    offer: () => controls.offer(given),
+    stopOffering: () => controls.stopOffering(given),
     setUnreachable: () => controls.setUnreachable(given.zones ?? []),
     sicken: () => controls.sicken(given.name, given.how),
     heal: () => controls.heal(given.name),

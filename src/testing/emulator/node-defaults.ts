@@ -104,6 +104,9 @@ function bothFormsOfShape(node: NodeBody): Pick<NodeBody, 'acceleratorType' | 'a
   return Number.isInteger(Math.log2(chips)) ? { acceleratorConfig: { type, topology } } : {};
 }
 
+export const typeOf = (node: NodeBody): string | undefined =>
+  node.acceleratorType ?? bothFormsOfShape(node).acceleratorType;
+
 export function workersOf(node: NodeBody): number {
   const chips = chipsOf(node);
   return /^(v5lite|v6e)/.test(node.acceleratorType ?? '') && chips <= 8 ? 1 : Math.ceil(chips / 4);

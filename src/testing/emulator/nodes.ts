@@ -23,6 +23,7 @@ export class Nodes {
     checkId(id);
     checkNode(body);
     const [zone, capacityType] = [zoneOf(parent), capacityTypeOf({}, body)];
+    this.supply.offers.check(zone, body);
     this.supply.takeQuota(zone, capacityType);
     const node = this.add(parent, id, body);
     const happen = (): void => {

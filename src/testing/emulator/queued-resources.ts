@@ -49,6 +49,7 @@ export class QueuedResources {
       ...spec,
       parent: spec.parent!.replace(/^projects\/[^/]+/, `projects/${PROJECT_NUMBER}`),
     }));
+    specs.forEach(({ node }) => this.supply.offers.check(zoneOf(parent), node!));
     const slices = specs.flatMap((spec) => slicesOf(spec, id));
     const capacityType = capacityTypeOf(body, specs[0].node);
     const progress = { parent, capacityType, slices, failure: operation.laterFailure, nodes: [] };

@@ -1,5 +1,6 @@
 import { oneOf } from './faults';
 import { Refusal } from './http';
+import { Offers } from './offers';
 import { type NodeBody, regionOf, type RequestBody, type Status } from './stored';
 
 /** Where something runs out. */
@@ -76,6 +77,7 @@ function scopeOf(shortage: Shortage): Shortage {
 
 /** What a project may ask for, and what the zones have. */
 export class Supply {
+  public readonly offers = new Offers();
   public readonly capacity = new Shortages();
   public readonly quota = new Shortages();
 

@@ -1,3 +1,4 @@
+import { Accelerator } from 'cdktf-google-tpu';
 import { TpuEmulator } from 'cdktf-google-tpu/testing';
 
 let emulator: TpuEmulator;
@@ -132,4 +133,42 @@ test("quota runs out by zone or region, in Google's words for each", async () =>
   emulator.restoreQuota();
   emulator.runOutOfQuota({ zone: 'us-east5-a' });
   expect((await call('POST', 'nodes?nodeId=second', node)).error.message).toContain('PerZoneForTPUAPI');
+});
+
+test.each([
+  { acceleratorType: 'v6e-33' },
+  { acceleratorType: 'v5p-200' },
+  { acceleratorType: undefined, acceleratorConfig: { type: 'V6E', topology: '3x3' } },
+])('a size that its generation cannot have is refused in a node and in a request: %j', async (shape) => {
+  const refusal = {
+    status: 400,
+    error: { message: expect.stringContaining('was not found in zone us-east5-a') },
+  };
+  expect(await call('POST', 'nodes?nodeId=n', { ...node, ...shape })).toMatchObject(refusal);
+  const body = request({ node: { ...node, ...shape } });
+  expect(await call('POST', 'queuedResources?queuedResourceId=r', body)).toMatchObject(refusal);
+});
+
+test("it offers every shape and default runtime of the library's catalogue, which it does not share", async () => {
+  const paths = Accelerator.all().flatMap(({ acceleratorType, defaultRuntimeVersion }) => [
+    ...(acceleratorType ? [`acceleratorTypes/${acceleratorType}`] : []),
+    `runtimeVersions/${defaultRuntimeVersion}`,
+  ]);
+  const answers = await Promise.all([...new Set(paths)].map((path) => call('GET', path)));
+  expect(answers.filter(({ status }) => status !== 200)).toEqual([]);
+});
+
+test('a test can change what a zone offers', async () => {
+  const statuses = () =>
+    Promise.all(
+      ['acceleratorTypes/v6e-512', 'runtimeVersions/v2-alpha'].map(
+        async (path) => (await call('GET', path)).status,
+      ),
+    );
+  emulator.offer({ zone: 'us-east1-d', acceleratorType: 'v6e-512' });
+  expect(await statuses()).toEqual([404, 200]);
+  await call('POST', '/emulator/offer', { acceleratorType: ' V6E-512' });
+  emulator.stopOffering({ zone: 'us-east5-a', runtimeVersion: 'v2-alpha' });
+  expect(await statuses()).toEqual([200, 404]);
+  expect((await call('POST', 'nodes?nodeId=n', { ...node, runtimeVersion: 'v2-alpha' })).status).toBe(400);
 });
