@@ -80,6 +80,16 @@ module.exports = tseslint.config(
       'no-restricted-syntax': ['error', NO_LAZY_PROVIDER_INDEX, ...NO_MODULE_STATE],
     },
   },
+  {
+    files: ['src/plugin/**'],
+    ignores: ['src/plugin/life-cycle/give-back.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { property: 'startDelete', message: 'The provider deletes a TPU only through giveBack.' },
+      ],
+    },
+  },
   ...LAYERS.flatMap((layer, depth) =>
     layer.map((folder) => onlyImports(folder, [folder, ...LAYERS.slice(0, depth).flat()])),
   ),

@@ -1,6 +1,7 @@
 /** `npm run bench [WORD]`: medians of ratios between whole processes. A word picks the benchmarks whose title has it. */
 import { cpus } from 'node:os';
 import { Sandbox } from '../scripts/support/sandbox';
+import { KEEP } from './keep';
 import { LIST } from './list';
 import type { Benchmark } from './pairs';
 import { PROCESSES } from './processes';
@@ -11,6 +12,7 @@ import { TERRAFORM } from './terraform';
 const BENCHMARKS: Benchmark[] = [
   ...PROCESSES,
   ...TERRAFORM,
+  KEEP,
   LIST,
   PYTHON,
   { title: 'Simulated stock-outs', run: stockOuts },

@@ -13,10 +13,14 @@ const LOCATION = { project: 'my-project', zone: 'us-east5-a' };
 const IDS = Array.from({ length: 200 }, (_, index) => `tpu${index}`);
 
 interface Project {
+  readonly folder: string;
   terraform(...args: string[]): Promise<Sample>;
 }
 
-async function initialized(sandbox: Sandbox, build: (stack: TerraformStack) => unknown): Promise<Project> {
+export async function initialized(
+  sandbox: Sandbox,
+  build: (stack: TerraformStack) => unknown,
+): Promise<Project> {
   installTools(['terraform']);
   const app = new App({ outdir: sandbox.folder() });
   const stack = new TerraformStack(app, 'bench');
@@ -24,16 +28,17 @@ async function initialized(sandbox: Sandbox, build: (stack: TerraformStack) => u
   new LocalBackend(stack, { path: statePath });
   build(stack);
   app.synth();
+  const folder = join(app.outdir, 'stacks/bench');
   const terraform = async (...args: string[]): Promise<Sample> => {
     const start = performance.now();
-    await sandbox.run(binary('terraform'), args, { cwd: join(app.outdir, 'stacks/bench') });
+    await sandbox.run(binary('terraform'), args, { cwd: folder });
     return { milliseconds: performance.now() - start };
   };
   await terraform('init');
-  return { terraform };
+  return { folder, terraform };
 }
 
-async function onEmulator<T>(
+export async function onEmulator<T>(
   options: TpuEmulatorOptions,
   work: (emulator: TpuEmulator) => Promise<T>,
 ): Promise<T> {
@@ -41,7 +46,7 @@ async function onEmulator<T>(
   return work(emulator).finally(() => emulator.stop());
 }
 
-function addFleet(stack: TerraformStack, size: number, { endpoint }: TpuEmulator): TpuFleet {
+export function addFleet(stack: TerraformStack, size: number, { endpoint }: TpuEmulator): TpuFleet {
   new TpuApiProvider(stack, 'tpu', { ...LOCATION, endpoint });
   return new TpuFleet(stack, 'fleet', { size, acceleratorType: 'v6e-1' });
 }

@@ -51,6 +51,7 @@ export { SingleTpuConstruct, TpuConstruct } from './tpu/tpu-construct';
 
 export { NetworkEndpoint, NetworkEndpointList } from './cloud-tpu/vm/network-endpoints';
 export type { AcceleratorConfig, NodeConfig, SchedulingConfig } from './cloud-tpu/node/node-config';
+export type { TpuGuards } from './cloud-tpu/guards';
 export { QueuedResource } from './cloud-tpu/queued/queued-resource';
 export type {
   Guaranteed,

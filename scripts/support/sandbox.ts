@@ -14,6 +14,8 @@ export interface RunOptions {
   readonly input?: string | null;
   /** Shows the output as it comes. */
   readonly echo?: boolean;
+  /** Gives it a process group of its own, whose id is its pid. */
+  readonly detached?: boolean;
 }
 
 export interface Finished {
@@ -72,9 +74,9 @@ export class Sandbox {
   public start(
     command: string,
     args: string[],
-    { cwd = this.home, env, input = '', echo }: RunOptions = {},
+    { cwd = this.home, env, input = '', echo, detached }: RunOptions = {},
   ): Running {
-    const child = spawn(command, args, { cwd, env: { ...this.env, ...env } });
+    const child = spawn(command, args, { cwd, detached, env: { ...this.env, ...env } });
     let stdout = '';
     let output = '';
     child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text));

@@ -2,8 +2,9 @@
 import { appendFileSync } from 'node:fs';
 import { systemClock } from '../tpu-api/deadline';
 import { lazyTransport } from '../tpu-api/lazy-transport';
-import { dataDirectory, stateIdentity } from '../tpu-api/owner-label';
+import { dataDirectory } from '../tpu-api/state-identity';
 import { createBeforeDestroySources } from './create-before-destroy';
+import { readInvocation } from './invocation';
 import type { Environment } from './life-cycle/session';
 import { serve } from './protocol/server';
 import { providerHandlers } from './provider';
@@ -23,12 +24,18 @@ function report(line: string): void {
   }
 }
 
-function processEnvironment(interruption: AbortSignal): Environment {
+function processEnvironment(interruption: AbortSignal): Environment & { close(): void } {
   let sources: Map<string, string> | undefined;
+  let invocation: ReturnType<typeof readInvocation> | undefined;
   return {
+    close: () => invocation?.journal.close(),
     clock: systemClock(interruption),
     variables: process.env,
-    stateIdentity: () => stateIdentity(process.cwd(), process.env),
+    invocation() {
+      // From here on Terraform may be waiting for a result, and it takes SIGTERM as it takes Ctrl-C.
+      if (!invocation) process.on('SIGTERM', () => undefined);
+      return (invocation ??= readInvocation());
+    },
     transport: lazyTransport,
     report,
     createBeforeDestroy: () =>
@@ -45,8 +52,13 @@ async function main(): Promise<void> {
   const parent = process.ppid;
   setInterval(() => process.ppid !== parent && process.exit(1), PARENT_CHECK_MS);
   const interruption = new AbortController();
-  const handlers = providerHandlers(processEnvironment(interruption.signal), () => interruption.abort());
-  console.log(await serve(handlers, certificate, () => process.exit(0)));
+  const environment = processEnvironment(interruption.signal);
+  const handlers = providerHandlers(environment, () => interruption.abort());
+  const shutDown = (): void => {
+    environment.close();
+    process.exit(0);
+  };
+  console.log(await serve(handlers, certificate, shutDown));
 }
 
 main().catch((error: Error) => {

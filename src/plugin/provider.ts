@@ -1,13 +1,16 @@
 /** Answers Terraform's calls by way of the life cycle. */
 import { snakeCase } from '../formats/snake-case';
 import { type Model, STRING, STRING_MAP } from '../tpu-api/fields';
+import { newHuntId } from '../tpu-api/owner-label';
 import { parseResourceName, type ResourceName } from '../tpu-api/resource-name';
 import { SETTING_FIELDS, settingsOf } from '../tpu-api/settings';
 import { hasEnded } from '../tpu-api/status';
 import { apply } from './life-cycle/apply';
+import { Leftovers } from './life-cycle/leftovers';
+import { huntIdOf } from './life-cycle/ownership';
 import { plan } from './life-cycle/plan';
 import { read } from './life-cycle/read';
-import { type Environment, type Notice, type PrivateData, Session } from './life-cycle/session';
+import { type Environment, type Notice, type Outcome, type PrivateData, Session } from './life-cycle/session';
 import { schemaMessage, sensitive } from './protocol/schema';
 import type { Handlers } from './protocol/server';
 import { type Decoded, fromTerraform, fromWire, toWire, type WireValue } from './protocol/values';
@@ -90,21 +93,28 @@ export function providerHandlers(environment: Environment, interrupt: () => void
       ),
       capabilities: { planDestroy: true, schemaOptional: true, moveResourceState: true },
     }),
+    // This is the only call that the destroy of an empty state makes.
+    ValidateProviderConfig: forResource('validate the provider of', async () => {
+      const invocation = environment.invocation();
+      if (!invocation.isDestroy) return {};
+      const leftovers = await Leftovers.of(invocation);
+      leftovers.forgetReplacements();
+      return { diagnostics: diagnostics(leftovers.warnings) };
+    }),
     // The constructs have checked what was known at synth, and the plan checks the rest.
-    ValidateProviderConfig: () => ({}),
     ValidateResourceConfig: () => ({}),
 
-    ConfigureProvider: forResource('configure the provider of', ({ config }) => {
+    ConfigureProvider: forResource('configure the provider of', async ({ config }) => {
       const { values = {}, unknowns } = fromWire<Model<typeof PROVIDER_ATTRIBUTES>>(
         config,
         PROVIDER_ATTRIBUTES,
       );
-      session = new Session(environment, {
+      session = await Session.open(environment, {
         settings: settingsOf(values, environment.variables),
         unknown: unknowns.paths.map((path) => path.split('.')[0]),
         defaultLabels: values.defaultLabels,
       });
-      return {};
+      return { diagnostics: diagnostics(session.invocation.isDestroy ? [] : session.leftovers.warnings) };
     }),
 
     UpgradeResourceState: forResource('load the state of', ({ version, raw }, { attributes }) => {
@@ -117,10 +127,18 @@ export function providerHandlers(environment: Environment, interrupt: () => void
       const entry = decoded(request.state, type).values!;
       const privateData = parseJson<PrivateData>(request.private);
       const mayBeDeposed = privateData.mayBeDeposed || environment.createBeforeDestroy().size > 0;
-      const { state, warnings } = await read(session, type, entry, { ...privateData, mayBeDeposed });
+      const { state, warnings } = await read(session, type, entry, { ...privateData, mayBeDeposed }).catch(
+        (error: Error): Outcome<TpuModel> => {
+          // One zone that fails must not keep a destroy from the others. The delete reads the TPU again.
+          if (session.invocation.isDestroy) return { state: entry };
+          throw error;
+        },
+      );
+      const huntId = privateData.observed ? undefined : huntIdOf(entry, privateData);
+      const defaults = session.provider.unknown.length > 0 ? privateData.defaults : session.defaults;
       return {
         state: toWire(state, type.attributes),
-        private: privateBytes({ ...privateData, mayBeDeposed }),
+        private: privateBytes({ ...privateData, mayBeDeposed, huntId, defaults }),
         diagnostics: diagnostics(warnings),
       };
     }),
@@ -135,22 +153,34 @@ export function providerHandlers(environment: Environment, interrupt: () => void
       return {
         planned: toWire(result.planned, type.attributes, result.unknowns),
         replace: result.replace?.map((attribute) => ({ steps: [{ attribute: snakeCase(attribute) }] })),
-        private: prior && request.private,
+        private: privateBytes({ ...((prior ?? predecessor) && privateData), succession: result.succession }),
         diagnostics: diagnostics(result.warnings),
       };
     }),
 
     ApplyResourceChange: forResource('change', async (request, type) => {
       const [prior, planned] = [request.prior, request.planned].map((value) => decoded(value, type).values);
-      const privateData = parseJson<PrivateData>(request.private);
-      const { state, warnings, error } = await apply(session, type, { prior, planned, privateData });
+      const privateData = prior ? parseJson<PrivateData>(request.private) : {};
+      const huntId = prior && !privateData.observed ? huntIdOf(prior, privateData) : newHuntId();
+      const defaults = (session.invocation.restores && privateData.defaults) ?? session.defaults;
+      const { state, warnings, error } = await apply(session, type, {
+        prior,
+        planned,
+        privateData,
+        huntId,
+        defaults,
+      });
       const importedEnded =
         privateData.importedEnded || (privateData.observed && hasEnded(phaseInState(type, prior!)));
-      const begunByKeep = state?.pending && session.isRunByKeep;
+      const begunByKeep = state?.pending && session.invocation.restores !== undefined;
+      // A failed change hands the prior state back, so its private data must stay with it.
+      const kept =
+        state === prior
+          ? { ...privateData, succession: undefined }
+          : { huntId, defaults, importedEnded, begunByKeep };
       return {
         state: toWire(state, type.attributes),
-        // A failed change hands the prior state back, so its private data must stay with it.
-        private: error ? request.private : privateBytes({ importedEnded, begunByKeep }),
+        private: privateBytes(kept),
         diagnostics: diagnostics(warnings, error),
       };
     }),

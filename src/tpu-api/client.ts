@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Connection, Expectation } from './connection';
 import { ApiError, type Status } from './errors';
 import { type Node, type NodeBody, nodeNeedsAlpha } from './node';
+import { allPages } from './pages';
 import {
   inAlphaNames,
   type QueuedResource,
@@ -17,6 +18,8 @@ export interface Resources {
   nodes: Node;
   queuedResources: QueuedResource;
 }
+
+export type Catalog = 'acceleratorTypes' | 'runtimeVersions';
 
 export interface Operation {
   readonly name: string;
@@ -61,20 +64,10 @@ export class TpuApi {
 
   /** Follows every page. The zone `-` stands for all zones. */
   public async list<C extends Collection>(collection: C, zone: Zone): Promise<Listing<Resources[C]>> {
-    const pages: Page<C>[] = [];
-    let pageToken: string | undefined;
-    do {
-      const url = this.url(`${parentOf(zone)}/${collection}`, {
-        pageSize: '1000',
-        ...(pageToken && { pageToken }),
-      });
-      const page = await this.connection.call<Page<C>>(
-        { method: 'GET', url },
-        { accepts: ({ error }) => !error },
-      );
-      pages.push(page);
-      pageToken = page.nextPageToken;
-    } while (pageToken);
+    const pages = await allPages((page) => {
+      const url = this.url(`${parentOf(zone)}/${collection}`, { pageSize: '1000', ...page });
+      return this.connection.call<Page<C>>({ method: 'GET', url }, { accepts: ({ error }) => !error });
+    });
     return {
       items: pages.flatMap((page): Resources[C][] => page[collection] ?? []),
       unreachable: [...new Set(pages.flatMap((page) => page.unreachable ?? []))],
@@ -105,10 +98,24 @@ export class TpuApi {
   }
 
   /** Without `force`, Google refuses to delete a request that it has granted. */
-  public async delete(collection: Collection, target: ResourceName, force: boolean): Promise<void> {
+  public startDelete(collection: Collection, target: ResourceName, force: boolean): Promise<Operation> {
     const query = collection === 'nodes' ? undefined : { force: String(force), requestId: randomUUID() };
     const url = this.url(pathOf(target, collection), query);
-    await this.follow(await this.connection.call({ method: 'DELETE', url }, OPERATION));
+    return this.connection.call({ method: 'DELETE', url }, OPERATION);
+  }
+
+  /** Whether the zone has this accelerator type or runtime version. */
+  public async offers(catalog: Catalog, target: ResourceName): Promise<boolean> {
+    const path = `${parentOf(target)}/${catalog}/${target.name}`;
+    try {
+      return (
+        (await this.getIfFound(path, { accepts: ({ name }: { name?: string }) => Boolean(name) })) !==
+        undefined
+      );
+    } catch (error) {
+      if (error instanceof ApiError && error.diagnosis.cause === 'not-offered') return false;
+      throw error;
+    }
   }
 
   /** An operation that Google no longer has counts as done. Read its resource to learn the outcome. */
@@ -116,7 +123,8 @@ export class TpuApi {
     return (await this.getIfFound(name, OPERATION)) ?? { name, done: true };
   }
 
-  private async follow(started: Operation): Promise<void> {
+  /** Waits for the operation to end, and throws what it failed with. */
+  public async follow(started: Operation): Promise<void> {
     let operation = started;
     while (!operation.done) {
       await this.connection.deadline.poll();

@@ -37,10 +37,12 @@ const LONGEST_BACKOFF_MS = 32_000;
 const LONGEST_RATE_LIMIT_BACKOFF_MS = 8_000;
 
 export class Connection {
+  /** `defaultRetries` counts where the user has set no `maxRetries`. */
   constructor(
     private readonly transport: Transport,
     public readonly deadline: Deadline,
     private readonly maxRetries?: number,
+    private readonly defaultRetries = DEFAULT_RETRIES,
   ) {}
 
   public async call<T>(call: Call, expectation: Expectation<T>): Promise<T> {
@@ -58,7 +60,7 @@ export class Connection {
   private async backOff(error: ApiError, retries: number): Promise<void> {
     const isRateLimit = error.diagnosis.cause === 'rate-limit';
     // A rate limit is always temporary, so by default only the deadline ends the wait for it.
-    const limit = this.maxRetries ?? (isRateLimit ? Infinity : DEFAULT_RETRIES);
+    const limit = this.maxRetries ?? (isRateLimit ? Infinity : this.defaultRetries);
     if (!(isRateLimit || error.isAmbiguous) || retries >= limit) throw error;
     const longest = isRateLimit ? LONGEST_RATE_LIMIT_BACKOFF_MS : LONGEST_BACKOFF_MS;
     const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** retries, longest) * (0.75 + Math.random() / 2);

@@ -17,9 +17,10 @@ export function systemClock(interruption: AbortSignal): Clock {
         const wake = (): void => {
           clearTimeout(timer);
           interruption.removeEventListener('abort', wake);
+          cancel?.removeEventListener('abort', wake);
           resolve();
         };
-        const timer = setTimeout(wake, interruption.aborted ? 0 : milliseconds);
+        const timer = setTimeout(wake, interruption.aborted || cancel?.aborted ? 0 : milliseconds);
         interruption.addEventListener('abort', wake);
         cancel?.addEventListener('abort', wake);
       }),
@@ -29,31 +30,38 @@ export function systemClock(interruption: AbortSignal): Clock {
 /** The time ran out, or the user pressed Ctrl-C. */
 export class WaitEnded extends Error {}
 
-const FIRST_POLL_MS = 50;
-const LONGEST_POLL_MS = 15_000;
+export const FIRST_POLL_MS = 50;
+export const LONGEST_POLL_MS = 15_000;
+
+export const pollAfter = (last: number): number => Math.min(last * 1.4, LONGEST_POLL_MS);
 
 /** The time that one create, update, delete or read may take, its calls included. */
 export class Deadline {
-  private readonly end: number;
   private nextPoll = FIRST_POLL_MS;
 
   constructor(
     public readonly clock: Clock,
     private readonly seconds: number,
-  ) {
-    this.end = clock.now() + seconds * 1000;
+    private readonly end = clock.now() + seconds * 1000,
+    private readonly cancel?: AbortSignal,
+  ) {}
+
+  /** The same deadline for work that runs beside other work. It polls at its own pace, and also ends with `cancel`. */
+  public fork(cancel = this.cancel): Deadline {
+    return new Deadline(this.clock, this.seconds, this.end, cancel);
   }
 
   public check(): void {
     if (this.clock.isInterrupted()) throw new WaitEnded('Terraform was interrupted.');
     if (this.clock.now() >= this.end)
       throw new WaitEnded(`The timeout of ${this.seconds}s ran out; the timeouts prop raises it.`);
+    if (this.cancel?.aborted) throw new WaitEnded('It is no longer waited for.');
   }
 
-  /** Waits before the next poll, a little longer each time, but not past `until`. */
-  public poll(until = Infinity): Promise<void> {
-    this.nextPoll = Math.min(this.nextPoll * 1.4, LONGEST_POLL_MS);
-    return this.pause(Math.min(this.nextPoll, Math.max(until - this.clock.now(), FIRST_POLL_MS)));
+  /** Waits before the next poll, a little longer each time. */
+  public poll(): Promise<void> {
+    this.nextPoll = pollAfter(this.nextPoll);
+    return this.pause(this.nextPoll);
   }
 
   /** Polls quickly again, for a wait that starts anew. */
@@ -61,8 +69,9 @@ export class Deadline {
     this.nextPoll = FIRST_POLL_MS;
   }
 
-  public async pause(milliseconds: number): Promise<void> {
-    await this.clock.sleep(Math.min(milliseconds, this.end - this.clock.now()));
+  /** `wake` ends the pause early. */
+  public async pause(milliseconds: number, wake = this.cancel): Promise<void> {
+    await this.clock.sleep(Math.min(milliseconds, this.end - this.clock.now()), wake);
     this.check();
   }
 
@@ -73,6 +82,7 @@ export class Deadline {
   ): Promise<T | undefined> {
     const over = new AbortController();
     const timer = this.clock.sleep(Math.min(milliseconds, this.end - this.clock.now()), over.signal);
+    this.cancel?.addEventListener('abort', () => over.abort(), { signal: over.signal });
     try {
       return await Promise.race([work(over.signal), timer.then(() => undefined)]);
     } finally {

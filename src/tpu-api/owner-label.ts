@@ -1,12 +1,12 @@
-/** The one label that the provider adds to a node, by which it knows its own TPUs before they are in state. */
-import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { join, resolve } from 'node:path';
+/**
+ * The label that says which resource made a TPU. Its owner and state rest on a guess at the state's identity, so they
+ * are only a hint. Its hunt is random, so it is proof to whoever holds that id: a state entry, or the journal.
+ */
+import { createHash, randomBytes } from 'node:crypto';
 import { OWNER_LABEL } from '../formats/resource-paths';
 import type { NodeBody } from './node';
 
-/** The label's value is these parts, joined by dashes. Version 0.1.0 wrote only the first two. */
+/** The label's value is these parts, joined by dashes. The first release wrote only the first two. */
 export interface OwnerLabel {
   /** A hash of the Terraform state and the resource's address. */
   readonly owner: string;
@@ -14,12 +14,21 @@ export interface OwnerLabel {
   readonly request?: string;
   /** A hash of the Terraform state alone, so that a stack can find what it made under any address. */
   readonly state?: string;
-  /** Tells apart two TPUs that one resource made from the same request. */
+  /** The id of the hunt, and then what tells its requests apart. The second release wrote 8 random digits. */
   readonly nonce?: string;
 }
 
 /** The label's value on the nodes of a TPU that was left running on purpose. */
 export const ABANDONED = 'abandoned';
+
+// With these the label has the 63 characters that Google allows.
+export const HUNT_ID_LENGTH = 10;
+const NONCE_LENGTH = 16;
+
+const randomDigits = (length: number): string => randomBytes(length / 2).toString('hex');
+
+export const newHuntId = (): string => randomDigits(HUNT_ID_LENGTH);
+export const newNonce = (huntId: string): string => huntId + randomDigits(NONCE_LENGTH - HUNT_ID_LENGTH);
 
 export const labelHash = (text: string, length = 16): string =>
   createHash('sha256').update(text).digest('hex').slice(0, length);
@@ -37,34 +46,10 @@ export function parseOwnerLabel(value: string): OwnerLabel {
   return { owner, request, state, nonce };
 }
 
+/** Undefined for the label of an earlier release. */
+export function huntIdIn(label: string): string | undefined {
+  const { nonce } = parseOwnerLabel(label);
+  return nonce?.length === NONCE_LENGTH ? nonce.slice(0, HUNT_ID_LENGTH) : undefined;
+}
+
 export const ownerLabelOn = (node: NodeBody | undefined): string => node?.labels?.[OWNER_LABEL] ?? '';
-
-// The settings that say where a backend keeps its state. The others, such as tokens, may change from run to run.
-const LOCATORS =
-  'address bucket container_name hostname key namespace organization path prefix schema_name secret_suffix storage_account_name workspace_dir workspace_key_prefix workspaces';
-
-/** Where an initialized working directory keeps its state. */
-export interface Backend {
-  readonly type: string;
-  readonly config: Readonly<Record<string, unknown>>;
-  readonly workspace: string;
-}
-
-export const dataDirectory = (workingDirectory: string, environment: NodeJS.ProcessEnv): string =>
-  resolve(workingDirectory, environment.TF_DATA_DIR ?? '.terraform');
-
-export function backendOf(workingDirectory: string, environment: NodeJS.ProcessEnv): Backend {
-  const read = (name: string): string | undefined => {
-    const path = join(dataDirectory(workingDirectory, environment), name);
-    return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
-  };
-  const { type = 'local', config = {} } = JSON.parse(read('terraform.tfstate') ?? '{}').backend ?? {};
-  return { type, config, workspace: environment.TF_WORKSPACE ?? read('environment')?.trim() ?? 'default' };
-}
-
-/** Tells this Terraform state from every other, so that two copies of one program never take each other's TPUs. */
-export function stateIdentity(workingDirectory: string, environment: NodeJS.ProcessEnv): string {
-  const { type, config, workspace } = backendOf(workingDirectory, environment);
-  const machine = type === 'local' ? [hostname(), workingDirectory] : [];
-  return JSON.stringify([type, workspace, LOCATORS.split(' ').map((name) => config[name]), machine]);
-}

@@ -17,9 +17,6 @@ export const SETTING_FIELDS = {
 
 export const GOOGLE_ENDPOINT = 'https://tpu.googleapis.com';
 
-/** `keep` sets this variable. The provider then leaves an entry in state for a TPU that it could not bring back yet. */
-export const KEEP_VARIABLE = 'TPUAPI_KEEP';
-
 export interface Settings {
   readonly project?: string;
   readonly zone?: string;

@@ -38,6 +38,8 @@ export const BUSY_STATES: Record<Collection, readonly string[]> = {
 
 export const hasEnded = (phase: Phase): boolean => ['ending', 'ended', 'deleting'].includes(phase);
 
+export const isGranted = (phase: Phase): boolean => phase === 'provisioning' || phase === 'running';
+
 export function capacityTypeOf(request: QueuedResourceBody, node: NodeBody = {}): CapacityType {
   const own = node.schedulingConfig ?? {};
   const models = [request.provisioningModel, own.provisioningModel];

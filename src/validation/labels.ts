@@ -1,3 +1,4 @@
+import { MAX_LABELS } from '../formats/resource-paths';
 /** Readers for what describes a TPU: description, labels, network tags and metadata. */
 import { literal, withoutTokens } from '../terraform/literal';
 import { isKnown } from '../terraform/tokens';
@@ -5,7 +6,6 @@ import { rfc1035Name } from './names';
 import type { Problems } from './problems';
 import { mapOf, type Reader, refine, stringsOf, text, trimmedText } from './readers';
 
-export const MAX_LABELS = 64;
 const MAX_TAGS = 64;
 const MAX_DESCRIPTION = 512;
 const MAX_METADATA_VALUE_BYTES = 262_144;

@@ -1,6 +1,11 @@
 /** Random histories of edits, faults and interruptions. `LIFE_CYCLE_SEEDS=500 npm test` runs the long set. */
 import fc from 'fast-check';
+import { StackView } from '../../src/cli/prune/stack-view';
+import { verdictOn } from '../../src/cli/prune/verdict';
+import { nodeStatus, requestStatus } from '../../src/tpu-api/status';
 import { Cloud, isLive, stateOf } from './simulation/cloud';
+import { Folder } from './simulation/folder';
+import { isIn, isRunning, labelOf, nodeOf, objectionTo, partsOf, type Run } from './simulation/referee';
 import { Terraform } from './simulation/terraform';
 
 const ZONES = ['east1-a', 'east1-b', 'west1-a'];
@@ -9,7 +14,7 @@ const SLOTS = Object.keys(TYPES);
 const MINUTE = 60_000;
 
 function valuesOf(slot, { name, shape, note, waits, options }) {
-  const node = { acceleratorType: shape, runtimeVersion: 'r', description: note };
+  const node = { acceleratorType: shape, runtimeVersion: 'v2-alpha-tpuv6e', description: note };
   const capacityOptions = options?.map((option) => ({ ...option, race: option.race && slot === 'request' }));
   const own =
     slot === 'vm'
@@ -23,16 +28,19 @@ function valuesOf(slot, { name, shape, note, waits, options }) {
   };
 }
 
-const partsOf = (tpu) => ({ zone: tpu.name.split('/')[3], name: tpu.name.split('/')[5] });
-const nodeOf = (tpu) => tpu.tpu?.nodeSpec[0].node ?? tpu;
 const placeOf = (tpu) =>
   `${partsOf(tpu).zone} ${tpu.spot || tpu.schedulingConfig?.spot ? 'SPOT' : 'ON_DEMAND'}`;
 const placesOf = ({ options = [{ zones: [ZONES[0]] }] }: any) =>
   options.flatMap(({ zones, spot }) => zones.map((zone) => `${zone} ${spot ? 'SPOT' : 'ON_DEMAND'}`));
 
+const entriesOf = ({ state }: Terraform) => state.map(({ values }) => values);
+const slotOf = (tpu) => partsOf(tpu).name.split('-')[0];
+
 class World {
   cloud: Cloud;
   terraform: Terraform;
+  /** Another state with the same names, which the provider cannot tell from ours. */
+  twin: Terraform;
   /** What the user has written for each of the two constructs. */
   written: Record<string, any> = {};
   ids = { vm: 'tpu', request: 'tpu' };
@@ -40,16 +48,21 @@ class World {
   foreign = new Set<string>();
   /** Those of TPUs that a finished deploy handed to the user as running. */
   delivered = new Set<string>();
-  /** After a kill, the manual asks for a deploy of the same code before anything else. */
-  wasKilled = false;
+  /** The labels of TPUs whose only proof the user took away, by `state rm` or with the folder of a killed deploy. */
+  disowned = new Set<string>();
   isTroubled = false;
   dry = new Set<string>();
+  violations: string[] = [];
   private replacing?: string;
+  private running?: { terraform: Terraform } & Omit<Run, 'doomed'>;
+  /** The label of every create that our state has sent. */
+  private readonly sent = new Set<string>();
 
-  constructor(readings) {
+  constructor({ maxRetries, ...readings }) {
     this.cloud = new Cloud(readings);
-    this.terraform = new Terraform(this.cloud);
-    this.cloud.onCall = (call) => call.method === 'DELETE' && this.expectAskedFor(call.url);
+    this.terraform = Object.assign(new Terraform(this.cloud), { maxRetries });
+    this.twin = new Terraform(this.cloud, 'ours', this.terraform.folder);
+    this.cloud.onCall = (call) => this.watch(call);
   }
 
   addressOf(slot) {
@@ -67,19 +80,42 @@ class World {
     );
   }
 
-  violations: string[] = [];
+  private watch(call) {
+    if (!this.running) return;
+    const { terraform, ...run } = this.running;
+    if (call.method === 'POST' && terraform === this.terraform) this.sent.add(labelOf(call.body));
+    const objection = objectionTo(call, this.cloud, { ...run, doomed: terraform.doomed });
+    if (objection) this.violations.push(objection);
+    if (call.method === 'DELETE' && terraform === this.terraform) this.expectAskedFor(call.url);
+  }
+
+  /** The plan itself could be wrong, so a delete is also held against what is written. */
   private expectAskedFor(url) {
     const tpu = this.cloud.tpus.find(({ name }) => url.split('?')[0].endsWith(name));
     if (!tpu) return;
     if (this.foreign.has(tpu.createTime)) this.violations.push(`${tpu.name} is someone else's`);
-    const slot = partsOf(tpu).name.split('-')[0];
+    const slot = slotOf(tpu);
     const isCurrent = this.terraform.entryAt(this.addressOf(slot))?.values.createTime === tpu.createTime;
     const isSuperseded = this.terraform.state.some(
       (each) => each.isDeposed && each.values.createTime === tpu.createTime,
     );
-    const isWanted = this.fits(tpu, slot) && this.replacing !== slot && (isCurrent || !isSuperseded);
+    const isAsked = [slot, 'all'].includes(this.replacing!);
+    const isWanted = this.fits(tpu, slot) && !isAsked && (isCurrent || !isSuperseded);
     if (this.delivered.has(tpu.createTime) && isLive(tpu) && isWanted)
       this.violations.push(`${tpu.name} is still wanted`);
+  }
+
+  private async run(terraform: Terraform, trouble) {
+    const other = terraform === this.twin ? this.terraform : this.twin;
+    this.running = { terraform, own: structuredClone(entriesOf(terraform)), others: entriesOf(other) };
+    const result = await terraform.deploy(trouble);
+    // A call that a killed process had sent still arrives.
+    await this.cloud.run(this.cloud.sleep(this.cloud.latencyMs));
+    this.running = undefined;
+    const isInBoth = (tpu) => [terraform, other].every((each) => isIn(entriesOf(each), tpu));
+    expect(this.cloud.tpus.filter(isInBoth)).toEqual([]);
+    expect(this.violations).toEqual([]);
+    return result;
   }
 
   async deploy({ replace, ...trouble }: any = {}) {
@@ -90,23 +126,22 @@ class World {
         { ...wanted, values: valuesOf(slot, wanted) },
       ]),
     );
-    this.replacing = replace;
-    const wasIdle = !this.wasKilled && terraform.state.length === 0 && cloud.tpus.length === 0;
+    this.replacing = trouble.isDestroy ? 'all' : replace;
+    const wasIdle = terraform.folder.notes.size + terraform.state.length + cloud.tpus.length === 0;
     const imports = Object.entries(terraform.code).filter(
       ([at, { importFrom }]) => importFrom && !terraform.entryAt(at),
     );
     const foreignBefore = new Set(this.foreign);
-    const result = await terraform.deploy({ ...trouble, replace: replace && this.addressOf(replace) });
+    const result = await this.run(terraform, { ...trouble, replace: replace && this.addressOf(replace) });
     for (const { values } of terraform.state)
       if (imports.some(([, each]) => each.importFrom === values.id)) this.foreign.delete(values.createTime);
-    this.wasKilled = result === 'killed' || (this.wasKilled && result !== 'done');
 
-    expect(this.violations).toEqual([]);
     if (terraform.interruptedAt) expect(cloud.time.now - terraform.interruptedAt).toBeLessThanOrEqual(5000);
+    if (trouble.isDestroy) expect(result).not.toBe('refused');
     if (result !== 'refused')
       for (const [address] of imports) expect(terraform.actions[address]).toBe('update');
     if (result !== 'refused') for (const wanted of Object.values(this.written)) delete wanted.importFrom;
-    if (result === 'done') this.expectExactlyWhatIsWritten();
+    if (result === 'done' && !trouble.isDestroy) this.expectExactlyWhatIsWritten();
     const hasRoom = Object.values(this.written).every((each) =>
       placesOf(each).some((place) => !this.dry.has(place)),
     );
@@ -116,34 +151,117 @@ class World {
     return result;
   }
 
-  async deployOrSayWhyNot() {
-    if ((await this.deploy()) !== 'done') throw new Error(this.terraform.said.join('\n'));
+  async deployOrSayWhyNot(trouble = {}) {
+    if ((await this.deploy(trouble)) !== 'done') throw new Error(this.terraform.said.join('\n'));
   }
 
-  get ours() {
-    return this.cloud.tpus.filter(({ createTime }) => !this.foreign.has(createTime));
+  /** As `keep` does, it restores each finished entry whose TPU has ended or vanished. */
+  async keep(trouble) {
+    const { state } = this.terraform;
+    const isDue = ({ address, values, isDeposed, isTainted }) =>
+      !isDeposed &&
+      !isTainted &&
+      !values.pending &&
+      state.filter((each) => each.address === address).length === 1 &&
+      !this.cloud.tpus.some((tpu) => isLive(tpu) && isIn([values], tpu));
+    const due = state.filter(isDue);
+    const addresses = state.map(({ address }) => address);
+    await this.run(this.terraform, { ...trouble, restores: new Set(due.map(({ values }) => values.id)) });
+    expect(this.terraform.state.map(({ address }) => address)).toEqual(addresses);
   }
 
-  expectExactlyWhatIsWritten() {
-    const stored = this.terraform.state.map(({ values }) => [values.id, values.createTime]);
-    expect(this.ours.map(({ name, createTime }) => [name, createTime]).sort()).toEqual(stored.sort());
-    expect(stored).toHaveLength(Object.keys(this.written).length);
-    for (const tpu of this.ours) {
-      const slot = partsOf(tpu).name.split('-')[0];
-      const { zone, capacityType } = this.terraform.entryAt(this.addressOf(slot)).values;
-      expect([this.fits(tpu, slot), `${zone} ${capacityType}`]).toEqual([true, placeOf(tpu)]);
-      if (['ACTIVE', 'READY'].includes(stateOf(tpu))) this.delivered.add(tpu.createTime);
+  /** The twin deploys one construct at our address, or destroys what it has. */
+  async deployTwin(slot, wanted) {
+    this.isTroubled = true;
+    this.twin.code = wanted ? { [this.addressOf(slot)]: { values: valuesOf(slot, wanted) } } : {};
+    await this.run(this.twin, {});
+  }
+
+  removeFromState(slot) {
+    this.isTroubled = true;
+    const { terraform } = this;
+    terraform.state = terraform.state.filter(({ address }) => address !== this.addressOf(slot));
+    this.disownWhatNoStateHas();
+  }
+
+  moveToAnotherMachine() {
+    this.terraform.folder = this.twin.folder = new Folder();
+    this.disownWhatNoStateHas();
+  }
+
+  private disownWhatNoStateHas() {
+    const entries = entriesOf(this.terraform);
+    for (const label of this.sent) {
+      const tpu = this.cloud.tpus.find((each) => labelOf(each) === label);
+      if (!tpu || !isIn(entries, tpu)) this.disowned.add(label);
+    }
+    for (const tpu of this.ours) if (!isIn(entries, tpu)) this.disowned.add(labelOf(tpu));
+  }
+
+  /** What `prune` says of a TPU that our state does not have. */
+  verdictOn(tpu) {
+    const { folder, state } = this.terraform;
+    const stack: any = { name: 'ours', identities: ['ours'], blocks: new Map(), importIds: [] };
+    const entries: any = state.map((each) => ({
+      ...JSON.parse(Buffer.from(each.private ?? '{}').toString()),
+      attributes: {},
+    }));
+    const [collection, status] = tpu.tpu
+      ? ['queuedResources', requestStatus(tpu)]
+      : ['nodes', nodeStatus(tpu)];
+    const listed: any = { ...partsOf(tpu), collection, status, remote: tpu, nodes: [], label: labelOf(tpu) };
+    return verdictOn(listed, [new StackView(stack, entries, [...folder.notes.values()])]);
+  }
+
+  /** `prune --yes`. */
+  prune() {
+    for (const tpu of this.cloud.tpus.filter((each) => !isIn(entriesOf(this.terraform), each))) {
+      if (this.verdictOn(tpu)?.is !== 'orphan') continue;
+      if (isLive(tpu))
+        expect(isIn(entriesOf(this.twin), tpu) || this.foreign.has(tpu.createTime)).toBe(false);
+      this.cloud.remove(tpu.name);
     }
   }
 
-  /** Whatever exists, or lands late, is in state. */
+  get ours() {
+    return this.cloud.tpus.filter(
+      (tpu) => !this.foreign.has(tpu.createTime) && !isIn(entriesOf(this.twin), tpu),
+    );
+  }
+
+  private isNoted(tpu) {
+    return isIn([...this.terraform.folder.notes.values()], tpu);
+  }
+
+  /** Beside what the state has there is only what the user disowned, or what the deploy has named. */
+  expectExactlyWhatIsWritten() {
+    const entries = entriesOf(this.terraform);
+    const stored = entries.map(({ id, createTime }) => [id, createTime]);
+    const held = this.ours.filter((tpu) => isIn(entries, tpu));
+    expect(held.map(({ name, createTime }) => [name, createTime]).sort()).toEqual(stored.sort());
+    expect(stored).toHaveLength(Object.keys(this.written).length);
+    for (const tpu of held) {
+      const { zone, capacityType } = this.terraform.entryAt(this.addressOf(slotOf(tpu))).values;
+      expect([this.fits(tpu, slotOf(tpu)), `${zone} ${capacityType}`]).toEqual([true, placeOf(tpu)]);
+      if (isRunning(tpu)) this.delivered.add(tpu.createTime);
+    }
+    const said = this.terraform.said.join();
+    const unexplained = this.ours.filter(
+      (tpu) =>
+        !isIn(entries, tpu) &&
+        !this.disowned.has(labelOf(tpu)) &&
+        !(this.isNoted(tpu) && said.includes(tpu.name)),
+    );
+    expect(unexplained).toEqual([]);
+  }
+
+  /** Whatever exists, or lands late, is in state or in the journal. What the user disowned, `prune` still lists. */
   expectNoLeak() {
-    const records = this.terraform.state.flatMap(({ values }) => values.attempts ?? [values]);
-    const isRecorded = (tpu) =>
-      records.some(({ createTime, label }) =>
-        createTime ? createTime === tpu.createTime : label === nodeOf(tpu).labels['cdktf-tpu-owner'],
-      );
-    if (!this.wasKilled) expect(this.ours.filter((tpu) => !isRecorded(tpu))).toEqual([]);
+    const strays = this.ours.filter(
+      (tpu) => !isIn(entriesOf(this.terraform), tpu) && stateOf(tpu) !== 'DELETING',
+    );
+    expect(strays.filter((tpu) => !this.isNoted(tpu) && !this.disowned.has(labelOf(tpu)))).toEqual([]);
+    expect(strays.filter((tpu) => this.sent.has(labelOf(tpu)) && !this.verdictOn(tpu))).toEqual([]);
   }
 
   /** Someone else makes the TPU that the settings describe. */
@@ -183,7 +301,8 @@ const EDITS = {
   options: fc.option(
     fc
       .tuple(
-        fc.uniqueArray(option, { minLength: 1, maxLength: 2, selector: ({ spot }) => Boolean(spot) }),
+        // Two options may name one zone, even for the same capacity.
+        fc.array(option, { minLength: 1, maxLength: 3 }),
         fc.boolean(),
       )
       .map(([options, staysQueued]) =>
@@ -238,20 +357,18 @@ const STEPS: Record<string, [number, fc.Arbitrary<any>, (world: World, argument)
     fc.tuple(slot, settings, fc.subarray(Object.keys(EDITS), { minLength: 1, maxLength: 2 })),
     (world, [at, wanted, keys]) => {
       const before = world.written[at];
-      const allowed = keys.filter((key) => !world.wasKilled || !['name', 'options'].includes(key));
-      if (before || !world.wasKilled)
-        world.written[at] = before
-          ? { ...before, ...Object.fromEntries(allowed.map((key) => [key, wanted[key]])) }
-          : wanted;
+      world.written[at] = before
+        ? { ...before, ...Object.fromEntries(keys.map((key) => [key, wanted[key]])) }
+        : wanted;
     },
   ],
-  remove: [1, slot, (world, at) => world.wasKilled || delete world.written[at]],
+  remove: [1, slot, (world, at) => delete world.written[at]],
   renameId: [
     1,
     fc.tuple(slot, fc.boolean()),
     async (world, [at, moves]) => {
       const before = world.written[at];
-      if (!before || world.wasKilled || before.importFrom) return;
+      if (!before || before.importFrom) return;
       const id = world.ids[at];
       before.movedFrom = moves ? world.addressOf(at) : undefined;
       world.ids[at] += 'x';
@@ -263,11 +380,7 @@ const STEPS: Record<string, [number, fc.Arbitrary<any>, (world: World, argument)
     1,
     fc.tuple(slot, settings, fc.boolean(), fc.boolean()),
     async (world, [at, wanted, differs, hasEnded]) => {
-      if (
-        world.written[at] ||
-        world.wasKilled ||
-        world.terraform.state.some(({ address }) => address.startsWith(TYPES[at]))
-      )
+      if (world.written[at] || world.terraform.state.some(({ address }) => address.startsWith(TYPES[at])))
         return;
       const importFrom = await world.squat(at, wanted);
       if (!importFrom) return;
@@ -285,6 +398,26 @@ const STEPS: Record<string, [number, fc.Arbitrary<any>, (world: World, argument)
   ],
   squat: [1, fc.tuple(slot, settings), (world, [at, wanted]) => world.squat(at, wanted)],
   inject: [3, fault, (world, given) => [(world.isTroubled = true), world.cloud.inject(given)]],
+  failZones: [
+    2,
+    fc.subarray(ZONES, { maxLength: 2 }),
+    (world, zones) => [(world.isTroubled = true), world.cloud.setUnreachable(zones)],
+  ],
+  failZoneSoon: [
+    2,
+    fc.tuple(zone, moment, fc.constantFrom(5000, 10 * MINUTE)),
+    (world, [at, after, lasts]) => {
+      world.isTroubled = true;
+      void world.cloud.sleep(after).then(() => world.cloud.setUnreachable([at]));
+      void world.cloud.sleep(after + lasts).then(() => world.cloud.setUnreachable([]));
+    },
+  ],
+  failWithdrawals: [
+    1,
+    fc.record({ kind: fc.constantFrom('FAIL_OPERATION', 'ERROR'), zone, times: fc.constantFrom(1, 5, 99) }),
+    (world, given) => [(world.isTroubled = true), world.cloud.inject({ ...given, on: 'delete' })],
+  ],
+  lag: [1, fc.constantFrom(0, 500, 10_000, 50_000), (world, lagMs) => (world.cloud.lagMs = lagMs)],
   latency: [1, fc.constantFrom(0, 100, 1000), (world, latencyMs) => (world.cloud.latencyMs = latencyMs)],
   hold: [
     1,
@@ -322,8 +455,23 @@ const STEPS: Record<string, [number, fc.Arbitrary<any>, (world: World, argument)
   wait: [1, fc.constantFrom(1000, MINUTE, 10 * MINUTE), (world, time) => (world.cloud.time.now += time)],
   deploy: [5, fc.constant({}), (world) => world.deploy()],
   replace: [1, slot, (world, replace) => world.deploy({ replace })],
+  // Terraform takes SIGTERM as it takes Ctrl-C.
   interrupt: [3, moment, (world, interruptAfter) => world.deploy({ interruptAfter })],
-  kill: [2, moment, (world, killAfter) => world.deploy({ killAfter })],
+  kill: [3, moment, (world, killAfter) => world.deploy({ killAfter })],
+  destroy: [1, fc.constant(0), (world) => world.deploy({ isDestroy: true })],
+  keep: [
+    2,
+    fc.oneof(fc.constant({}), fc.record({ interruptAfter: moment }), fc.record({ killAfter: moment })),
+    (world, trouble) => world.keep(trouble),
+  ],
+  twin: [
+    2,
+    fc.tuple(slot, fc.option(settings, { freq: 3 })),
+    (world, [at, wanted]) => world.deployTwin(at, wanted),
+  ],
+  stateRm: [1, slot, (world, at) => world.removeFromState(at)],
+  anotherMachine: [1, fc.constant(0), (world) => world.moveToAnotherMachine()],
+  prune: [1, fc.constant(0), (world) => world.prune()],
 };
 const step = fc.oneof(
   ...Object.entries(STEPS).map(([name, [weight, argument]]) => ({
@@ -331,7 +479,11 @@ const step = fc.oneof(
     arbitrary: fc.tuple(fc.constant(name), argument),
   })),
 );
-const readings = fc.record({ refusesDeletesOverHttp: fc.boolean(), echoesMultisliceParams: fc.boolean() });
+const readings = fc.record({
+  refusesDeletesOverHttp: fc.boolean(),
+  echoesMultisliceParams: fc.boolean(),
+  maxRetries: fc.constantFrom(2, undefined),
+});
 
 // The backoff's jitter would make a failing history impossible to repeat.
 beforeAll(() => void (Math.random = () => 0.5));
@@ -339,27 +491,35 @@ beforeAll(() => void (Math.random = () => 0.5));
 test('in any history no TPU leaks or doubles, none is deleted unasked, and one that can be had is got', async () => {
   const histories = fc.array(step, { minLength: 4, maxLength: 30, size: 'max' });
   await fc.assert(
-    fc.asyncProperty(readings, histories, async (reading, steps) => {
+    fc.asyncProperty(readings, settings, histories, async (reading, first, steps) => {
       const world = new World(reading);
+      world.written.request = structuredClone(first);
       for (const [name, argument] of steps) {
         await STEPS[name][2](world, structuredClone(argument));
         world.expectNoLeak();
       }
 
       const { cloud, terraform } = world;
+      await cloud.run(cloud.sleep(20 * MINUTE));
       cloud.clearFaults();
+      cloud.setUnreachable([]);
       cloud.release();
       cloud.restoreCapacity();
       cloud.time.now += 10 * MINUTE;
-      cloud.tpus
-        .filter(({ createTime }) => world.foreign.has(createTime))
-        .forEach(({ name }) => cloud.remove(name));
+      await world.deployTwin('vm', undefined);
       world.expectNoLeak();
+      world.prune();
+      // The user deletes by name what `prune` could only list, and the others take theirs away.
+      for (const tpu of cloud.tpus.filter((each) => !isIn(entriesOf(terraform), each)))
+        if (world.foreign.has(tpu.createTime) || world.disowned.has(labelOf(tpu))) cloud.remove(tpu.name);
       Object.values(world.written).forEach((wanted) => (wanted.createBeforeDestroy = false));
-      await world.deployOrSayWhyNot();
+      // A grant that the code no longer allows takes one deploy to reach the state, and one to be replaced.
+      const result = await world.deploy();
+      // Code that has gone back to the name of a deposed TPU is rightly refused.
+      const isRefusal = result === 'refused' && terraform.state.some(({ isDeposed }) => isDeposed);
+      if (result !== 'done' && !isRefusal) await world.deployOrSayWhyNot();
 
-      world.written = {};
-      await world.deployOrSayWhyNot();
+      await world.deployOrSayWhyNot({ isDestroy: true });
       expect([cloud.queuedResources, cloud.nodes, terraform.state]).toEqual([[], [], []]);
     }),
     { numRuns: Number(process.env.LIFE_CYCLE_SEEDS ?? 150) },

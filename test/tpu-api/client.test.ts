@@ -93,3 +93,15 @@ test('a token that is refused is renewed once', async () => {
   await expect(api.get('nodes', target)).rejects.toThrow('gcloud auth application-default login');
   expect([transport.send.mock.calls.length, transport.forgetToken.mock.calls.length]).toEqual([2, 1]);
 });
+
+test.each([
+  ['the same', () => 'again'],
+  ['a new', (calls) => `page-${calls}`],
+])('a list whose every page names %s next page is an error', async (_, tokenAfter) => {
+  let calls = 0;
+  const { api } = clientOn(() => {
+    if (++calls > 20_000) throw new Error('It would go on for ever.');
+    return { status: 200, text: JSON.stringify({ nextPageToken: tokenAfter(calls) }) };
+  });
+  await expect(api.list('nodes', target)).rejects.toThrow(/list does not end/);
+});

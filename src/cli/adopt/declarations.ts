@@ -1,6 +1,6 @@
 /** Decides, for each TPU, the construct that imports it or why none does. */
 import { hasEnded } from '../../tpu-api/status';
-import { type CloudTpu, isAbandoned } from '../google/cloud-tpus';
+import { type CloudTpu, isAbandoned, safeguardsOf } from '../google/cloud-tpus';
 import { byTerraform } from '../ls/row';
 import { checkPlaces, Inexpressible } from './limits';
 import { nodeProps, schedulingProps } from './node-props';
@@ -41,7 +41,13 @@ export function declare(tpus: readonly CloudTpu[], isNamed: boolean): Adoption {
     try {
       if (needless) throw new Inexpressible(needless);
       const notes = new Set(notesOn(tpu));
-      const props = ifAny({ name, project, zone, ...propsOf(tpu, (text) => notes.add(text)) })!;
+      const props = ifAny({
+        name,
+        project,
+        zone,
+        ...propsOf(tpu, (text) => notes.add(text)),
+        ...safeguardsOf(tpu),
+      })!;
       checkPlaces(props, zone);
       const construct = tpu.collection === 'nodes' ? 'TpuVm' : 'QueuedResource';
       const importId = `${project}/${zone}/${name}`;

@@ -1,5 +1,5 @@
 /** What people wrote on a node: description, labels, tags, metadata and startup script. */
-import { OWNER_LABEL } from '../../formats/resource-paths';
+import { PROVIDER_LABELS } from '../../formats/resource-paths';
 import type { NodeBody } from '../../tpu-api/node';
 import { Inexpressible, whyAltered } from './limits';
 import type { NodeContext } from './node-props';
@@ -28,7 +28,7 @@ export function textProps(node: NodeBody, { isInRequest, note }: NodeContext): P
   const refused = 'the library would refuse';
   // Google and its tools write these, and would find the code in their way.
   const labels = Object.entries(node.labels ?? {}).filter(
-    ([key]) => key !== OWNER_LABEL && !key.startsWith('goog-'),
+    ([key]) => !PROVIDER_LABELS.includes(key) && !key.startsWith('goog-'),
   );
   const metadata = Object.entries(node.metadata ?? {}).filter(
     ([key]) => key !== SCRIPT_KEY && key !== 'ssh-keys',

@@ -4,6 +4,7 @@ import { healthOf, type Node } from '../../tpu-api/node';
 import { ABANDONED, ownerLabelOn } from '../../tpu-api/owner-label';
 import { type QueuedResource, slicesOf } from '../../tpu-api/queued-resource';
 import type { Collection, ResourceName } from '../../tpu-api/resource-name';
+import { labelBearerOf, type Safeguards, safeguardsOn } from '../../tpu-api/safeguards';
 import { nodeStatus, requestStatus, type TpuStatus } from '../../tpu-api/status';
 import { type Google, type NotRead, unreachable } from './google';
 
@@ -122,6 +123,13 @@ export const kindOf = ({ collection }: CloudTpu): 'node' | 'request' =>
 /** A request's own labels cannot change, so the mark is on one of its nodes. */
 export const isAbandoned = ({ nodes }: CloudTpu): boolean =>
   nodes.some((node) => ownerLabelOn(node) === ABANDONED);
+
+/** What its labels say. A request that has no nodes has only those that it was created with. */
+export const safeguardsOf = (tpu: CloudTpu): Safeguards =>
+  safeguardsOn(
+    labelBearerOf(tpu.nodes) ??
+      (tpu.collection === 'nodes' ? tpu.remote : tpu.remote.tpu?.nodeSpec?.[0]?.node),
+  );
 
 /** What is wrong with its first sick node, if it runs and has one. */
 export function sicknessOf({

@@ -1,6 +1,7 @@
 /** What `ls` reads of Compute Engine, in the API's own names. */
 import { lastSegment, segmentAfter } from '../../formats/resource-paths';
 import type { Connection } from '../../tpu-api/connection';
+import { allPages } from '../../tpu-api/pages';
 
 type Labels = Readonly<Record<string, string>>;
 
@@ -102,19 +103,19 @@ async function aggregated<C extends keyof Collections>(
 ): Promise<{ items: Collections[C][]; unreachable: string[] }> {
   const items: Collections[C][] = [];
   const unreachable: string[] = [];
-  let pageToken: string | undefined;
-  do {
-    const query = new URLSearchParams({ returnPartialSuccess: 'true', ...(pageToken && { pageToken }) });
-    const page = await connection.call<AggregatedList<C>>(
+  const pages = await allPages((page) => {
+    const query = new URLSearchParams({ returnPartialSuccess: 'true', ...page });
+    return connection.call<AggregatedList<C>>(
       { method: 'GET', url: `/projects/${encodeURIComponent(project)}/aggregated/${collection}?${query}` },
       { accepts: ({ kind }) => kind?.startsWith('compute#') === true },
     );
+  });
+  for (const page of pages) {
     for (const [scope, list] of Object.entries(page.items ?? {})) {
       items.push(...((list[collection] ?? []) as Collections[C][]));
       if (list.warning?.code === 'UNREACHABLE') unreachable.push(scope);
     }
     unreachable.push(...(page.unreachables ?? []));
-    pageToken = page.nextPageToken;
-  } while (pageToken);
+  }
   return { items, unreachable };
 }

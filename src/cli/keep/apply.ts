@@ -1,54 +1,66 @@
 import type { Entry } from '../stack/state';
-import type { Terraform } from '../stack/terraform';
 import type { Plan } from './planner';
 import { followTerraform, type Message } from './terraform-run';
 
-/** How long a stop waits for a good moment. A delete that takes longer is interrupted, and its entry stays in state. */
-const PATIENCE_MS = 15_000;
 const DEFAULT_PARALLELISM = 10;
 
-/** The apply of a saved plan. */
+/** The apply of a saved plan. It may be interrupted at any moment: each entry stays in state, with its requests. */
 export class Apply {
   /** The addresses that Terraform is not done with. */
   public readonly busy: Set<string>;
-  /** Interrupted between its delete and its create, such a TPU would leave the state, and so be forgotten. */
-  private readonly notYetAsked: Set<string>;
+  /** The addresses that it has finished without an error, those that run provisioners among them. */
+  public readonly completed = new Set<string>();
   private readonly interruption = new AbortController();
-  private isEnding = false;
+  private hasBegun = false;
 
-  constructor(private readonly plan: Plan) {
+  /** `onBegin` is called once Terraform has the lock, and is at work. */
+  constructor(
+    private readonly plan: Plan,
+    private readonly onBegin: () => void,
+  ) {
     this.busy = new Set(plan.entries.map(({ address }) => address));
-    this.notYetAsked = new Set(plan.replaced);
   }
 
   public get busyEntries(): Entry[] {
     return this.plan.entries.filter(({ address }) => this.busy.has(address));
   }
 
-  public async run(terraform: Terraform, scratch: string, stop: AbortSignal): Promise<void> {
-    const onStop = (): void => {
-      this.endEarly();
-      setTimeout(() => this.interruption.abort(), PATIENCE_MS).unref();
-    };
+  public async run(scratch: string, stop: AbortSignal): Promise<void> {
+    const { terraform, stateFlags, file, provisioners } = this.plan;
+    const onStop = (): void => this.endEarly();
     stop.addEventListener('abort', onStop);
-    // No create may have to wait for another TPU's hunt.
-    const args = ['apply', `-parallelism=${DEFAULT_PARALLELISM + this.busy.size}`, this.plan.file];
-    await followTerraform(terraform, args, scratch, this.interruption.signal, (message) =>
-      this.see(message),
-    ).finally(() => stop.removeEventListener('abort', onStop));
+    // No TPU may have to wait for another's hunt.
+    const args = [
+      'apply',
+      '-lock=true',
+      `-parallelism=${DEFAULT_PARALLELISM + this.busy.size}`,
+      ...stateFlags,
+      file,
+    ];
+    try {
+      await followTerraform(terraform, args, scratch, this.interruption.signal, (message) =>
+        this.see(message),
+      );
+    } finally {
+      stop.removeEventListener('abort', onStop);
+      // One that stays in state does nothing, and the next deploy removes it.
+      const runners = new Set([...provisioners.values()].map((address) => address.replace(/\[.*/s, '')));
+      for (const runner of this.hasBegun ? runners : [])
+        await terraform.read('state rm', ...stateFlags, runner).catch(() => undefined);
+    }
   }
 
-  /** Interrupts it as soon as that loses nothing. What is queued keeps its place, and stays in state as pending. */
   public endEarly(): void {
-    this.isEnding = true;
-    if (this.notYetAsked.size === 0) this.interruption.abort();
+    this.interruption.abort();
   }
 
-  private see({ type, hook: { action, resource: { addr: address = '' } = {} } = {} }: Message): void {
-    const isWriting = action !== 'delete';
-    if (type === 'apply_errored' || (type === 'apply_start' && isWriting)) this.notYetAsked.delete(address);
-    const isDone = type === 'apply_errored' || (type === 'apply_complete' && isWriting);
+  private see({ type, hook: { resource: { addr: address = '' } = {} } = {} }: Message): void {
+    if (type === 'apply_start' && !this.hasBegun) {
+      this.hasBegun = true;
+      this.onBegin();
+    }
+    if (type === 'apply_complete') this.completed.add(address);
+    const isDone = type === 'apply_errored' || type === 'apply_complete';
     if (isDone && !this.interruption.signal.aborted) this.busy.delete(address);
-    if (this.isEnding) this.endEarly();
   }
 }

@@ -16,21 +16,13 @@ export class Backoff {
   /** Counts a try, and starts the pause after it. */
   public lengthen(address: string): void {
     const last = this.pauses.get(address)?.milliseconds;
-    this.start(address, last ? Math.min(last * 2, Math.max(LONGEST_MS, this.firstMs)) : this.firstMs);
-  }
-
-  /** Starts the same pause anew, for a try that has taken a while. */
-  public restart(address: string): void {
-    this.start(address, this.pauses.get(address)?.milliseconds ?? this.firstMs);
+    const milliseconds = last ? Math.min(last * 2, Math.max(LONGEST_MS, this.firstMs)) : this.firstMs;
+    this.pauses.set(address, { milliseconds, until: this.now() + milliseconds });
   }
 
   /** Without an address, of all. */
   public reset(address?: string): void {
     if (address) this.pauses.delete(address);
     else this.pauses.clear();
-  }
-
-  private start(address: string, milliseconds: number): void {
-    this.pauses.set(address, { milliseconds, until: this.now() + milliseconds });
   }
 }

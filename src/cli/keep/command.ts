@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command } from 'commander';
-import { KEEP_VARIABLE } from '../../tpu-api/settings';
 import { badValue, durationOption, jsonOption, projectOption, zoneOption } from '../flags';
 import { examples, exitWith, stopSignal, UsageError } from '../run';
 import { NO_STACK_HERE, stackNamed, stacksHere } from '../stack/find-stacks';
@@ -33,7 +32,7 @@ export const keepCommand = (): Command =>
   new Command('keep')
     .summary("replace a stack's TPUs whenever they end")
     .description(
-      'Watches a deployed stack, and has Terraform replace each of its TPUs that ends or vanishes. Whatever else the plan holds is left, and reported.',
+      'Watches a deployed stack, and has Terraform bring back each of its TPUs that ends or vanishes, as it was deployed. What has only been synthesized is left, and reported.',
     )
     .argument('[stack]', 'a synthesized stack, by name or folder (default: the only one here)')
     .addOption(durationOption('--interval', 'how often it looks', '30s'))
@@ -64,7 +63,6 @@ function onlyStack(variables: NodeJS.ProcessEnv): Stack {
 
 async function keep(name: string | undefined, flags: Flags): Promise<void> {
   const environment = {
-    [KEEP_VARIABLE]: '1',
     ...(flags.project && { GOOGLE_PROJECT: flags.project }),
     ...(flags.zone && { GOOGLE_ZONE: flags.zone }),
   };

@@ -1,19 +1,37 @@
 /** How each TPU of a stack is doing. It costs two lists a zone and takes no lock, so it can be asked often. */
+import { type HuntNote, pathsIn } from '../../tpu-api/journal';
+import { stateHash } from '../../tpu-api/owner-label';
 import { GONE, hasEnded } from '../../tpu-api/status';
 import { type CloudTpu, listCloudTpus, sicknessOf } from '../google/cloud-tpus';
 import { describeNotRead, Google } from '../google/google';
-import type { Stack } from '../stack/stack';
-import { type Entry, holds, type LifeCycle, recordsOf, whyLeftEnded } from '../stack/state';
+import type { Block, Stack } from '../stack/stack';
+import { type Entry, hasExpired, holds, recordsOf, whyLeftEnded, whyMeantToEnd } from '../stack/state';
 
 export interface Condition {
   readonly entry: Entry;
-  /** `ended` includes one that has vanished, and `unfinished` is a replacement that `keep` began. */
-  readonly is: 'running' | 'waiting' | 'sick' | 'ended' | 'unfinished' | 'left' | 'not-read';
+  /**
+   * `ended` includes one that has vanished, and `unfinished` is a restoration that `keep` began. One that is `over` is
+   * meant to stay so. One that is `left` is not as it was deployed, and only a person can change that.
+   */
+  readonly is: 'running' | 'waiting' | 'sick' | 'ended' | 'unfinished' | 'over' | 'left' | 'not-read';
   readonly message: string;
 }
 
-export async function conditionsOf(stack: Stack, stop: AbortSignal): Promise<Condition[]> {
-  const entries = (await stack.entries()).filter(({ isBundled, isDeposed }) => isBundled && !isDeposed);
+export interface Conditions {
+  readonly tpus: Condition[];
+  /** What interrupted deploys left outside the state, by address. */
+  readonly outsideState: Map<string, string>;
+}
+
+export const isAsDeployed = ({ tpus, outsideState }: Conditions): boolean =>
+  outsideState.size === 0 && tpus.every(({ is }) => ['running', 'waiting', 'sick', 'over'].includes(is));
+
+export async function conditionsOf(stack: Stack, stop: AbortSignal): Promise<Conditions> {
+  const all = (await stack.entries()).filter(({ isBundled }) => isBundled);
+  const entries = all.filter(({ isDeposed }) => !isDeposed);
+  const unsettled = new Set(
+    all.filter((each) => each.isDeposed || each.isTainted).map(({ address }) => address),
+  );
   const { blocks } = stack;
   const sourceOf = ({ alias, attributes }: Entry): string => `${alias} ${attributes.project}`;
   const ofSources = [...new Set(entries.map(sourceOf))].map(async (source) => {
@@ -22,34 +40,79 @@ export async function conditionsOf(stack: Stack, stop: AbortSignal): Promise<Con
     const zones = new Set(own.flatMap(recordsOf).flatMap(({ zone }) => zone ?? []));
     const { tpus, notRead } = await listCloudTpus(google, [...zones]);
     return own.map((entry): Condition => {
+      // Its hunt deals with a zone that fails.
+      if (entry.begunByKeep && !unsettled.has(entry.address))
+        return { entry, is: 'unfinished', message: `${entry.attributes.name} is not back yet.` };
       const gap = notRead.find(({ zone }) => recordsOf(entry).some((record) => record.zone === zone));
       if (gap) return { entry, is: 'not-read', message: describeNotRead(gap) };
       const found = tpus.filter((tpu) => holds(entry, tpu));
-      return { entry, ...conditionOf(entry, found, blocks.get(entry.resource)) };
+      return {
+        entry,
+        ...conditionOf(entry, found, unsettled.has(entry.address), blocks.get(entry.resource)),
+      };
     });
   });
-  return (await Promise.all(ofSources)).flat();
+  const tpus = (await Promise.all(ofSources)).flat();
+  const outsideState = leftOutside(stack, await stack.journal.leftBehind(), entries);
+  for (const address of unsettled)
+    if (!entries.some((entry) => entry.address === address)) outsideState.set(address, INTERRUPTED);
+  return { tpus, outsideState };
 }
 
-function conditionOf(entry: Entry, found: CloudTpu[], code: LifeCycle | undefined): Omit<Condition, 'entry'> {
+const INTERRUPTED = 'A deploy was interrupted while it replaced it. Deploy again.';
+
+function leftOutside(stack: Stack, notes: HuntNote[], entries: Entry[]): Map<string, string> {
+  const state = stateHash(stack.identities[0]);
+  const isInState = ({ huntId, ownerKey, attempts }: HuntNote): boolean =>
+    entries.some(
+      (entry) =>
+        entry.huntId === huntId || (attempts.length === 0 && entry.attributes.owner_key === ownerKey),
+    );
+  const lost = notes.filter((note) => note.state === state && !note.hasEntry && !isInState(note));
+  const killed = (paths: string[]): string =>
+    `A deploy was killed while it asked for ${paths.join(' and ')}, which may be billing. Deploy again, or run prune.`;
+  return new Map(
+    lost.map((note) => [note.ownerKey, note.attempts.length > 0 ? killed(pathsIn(note)) : INTERRUPTED]),
+  );
+}
+
+/** What was deployed decides, and not the code. Only `prevent_destroy` is not in the state. */
+function conditionOf(
+  entry: Entry,
+  found: CloudTpu[],
+  isUnsettled: boolean,
+  code?: Block,
+): Omit<Condition, 'entry'> {
   const { name, state, pending, create_time: createTime } = entry.attributes;
-  if (entry.begunByKeep) return { is: 'unfinished', message: `${name} is not back yet.` };
-  const live = found.find(({ status }) => !hasEnded(status.phase));
+  const live = found.filter(({ status }) => !hasEnded(status.phase));
   const neverCame = found.length === 0 && !createTime && state !== GONE;
-  if (pending && (live || neverCame))
-    return { is: 'left', message: `A deploy left ${name} unfinished. Deploy again to go on with it.` };
-  if (live) {
-    const sickness = sicknessOf(live);
+  if (pending && (live.length > 0 || neverCame)) {
+    const places = live.map(({ zone, status }) => ` It is ${status.state} in ${zone}.`).join('');
+    return {
+      is: 'left',
+      message: `A deploy left ${name} unfinished.${places} Deploy again to go on with it.`,
+    };
+  }
+  if (live.length > 0) {
+    const sickness = sicknessOf(live[0]);
     if (sickness)
       return { is: 'sick', message: `${sickness.reason} It is not replaced, since Google may repair it.` };
-    return { is: live.status.phase === 'running' ? 'running' : 'waiting', message: '' };
+    return { is: live[0].status.phase === 'running' ? 'running' : 'waiting', message: '' };
   }
   const [ended] = found;
   const what = ended
     ? `${name} in ${ended.zone} is ${ended.status.state}. ${ended.status.reason}`.trim()
     : `${name} no longer exists.`;
-  const held = whyLeftEnded(entry, code);
-  return held
-    ? { is: 'left', message: `${what} It stays so, because ${held}.` }
-    : { is: 'ended', message: what };
+  const staying = (is: Condition['is'], why: string): Omit<Condition, 'entry'> => ({
+    is,
+    message: `${what} It stays so, because ${why}.`,
+  });
+  const meant =
+    whyMeantToEnd(entry) ?? (hasExpired(entry, ended?.status.state) && 'it is past its expiresAfter');
+  if (meant) return staying(pending && state === GONE ? 'left' : 'over', meant);
+  const held =
+    whyLeftEnded(entry) ??
+    ((code?.lifecycle?.prevent_destroy && 'it has preventDestroy') ||
+      (isUnsettled && 'a deploy left it tainted or half replaced. Deploy again'));
+  return held ? staying('left', held) : { is: 'ended', message: what };
 }

@@ -1,94 +1,78 @@
-/** Makes a saved plan that holds nothing but the replacements of some TPUs. */
+/** Makes a saved plan that restores some TPUs, and does nothing else. */
+import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import type { Stack } from '../stack/stack';
 import type { Entry } from '../stack/state';
-import { StateLocked } from '../stack/terraform';
-import { type Change, isOver, objectionTo, verbOf } from './changes';
+import type { Terraform } from '../stack/terraform';
+import { fromStateAlone, type Restoration, withinCode } from './configuration';
 import { followTerraform } from './terraform-run';
+import { openWorkspace, type Workspace } from './workspace';
 
-export interface Plan {
+export interface Plan extends Workspace, Pick<Restoration, 'provisioners'> {
   readonly file: string;
   readonly entries: Entry[];
-  /** The addresses whose old TPU it deletes. The others only go on with a hunt. */
-  readonly replaced: string[];
 }
 
 export class Planner {
-  private count = 0;
-
   constructor(
     private readonly stack: Stack,
     /** Terraform's -var and -var-file flags. */
     private readonly variables: readonly string[],
     private readonly scratch: string,
     private readonly stop: AbortSignal,
-    /** Told what else the entry's plan holds, or why there is none. */
-    private readonly onLeft: (entry: Entry, why: string | Error) => void,
   ) {}
 
-  /** What a whole deploy would do besides, so that it can be reported. */
-  public async otherChanges(entries: readonly Entry[]): Promise<Change[]> {
-    const { changes } = await this.plan([]);
-    return changes.filter(
-      (change) => verbOf(change) && !entries.some(({ address }) => address === change.address),
-    );
+  /** What a whole deploy would do, as the action for each address. */
+  public deploy(): Promise<Map<string, string>> {
+    return this.plan(this.stack.terraform, []);
   }
 
-  /** For as many of the entries as can be replaced by themselves. `onLeft` is told of the others. */
-  public async onlyReplacing(entries: Entry[]): Promise<Plan | undefined> {
-    if (entries.length === 0) return undefined;
-    let planned;
-    try {
-      planned = await this.plan(entries.map(({ address }) => `-target=${address}`));
-    } catch (error) {
-      if (error instanceof StateLocked || this.stop.aborted) throw error;
-      return this.oneResourceAtATime(entries, error as Error);
-    }
-    const { file, changes } = planned;
-    const { blocks } = this.stack;
-    const current = new Map(
-      changes.filter(({ deposed }) => !deposed).map((change) => [change.address, change]),
-    );
-    const fit = entries.filter((entry) => {
-      const objection = objectionTo(entry, current.get(entry.address), blocks.get(entry.resource));
-      if (objection) this.onLeft(entry, objection);
-      return !objection;
+  /** Undefined if the state no longer has the entries as they are, so that they have to be looked at again. */
+  public async restoring(entries: Entry[]): Promise<Plan | undefined> {
+    const { configuration: code } = this.stack;
+    const whole = withinCode(code, entries, `provisioners_${randomBytes(4).toString('hex')}`);
+    const plan = whole && (await this.planOnly(entries, whole, true).catch(() => undefined));
+    if (plan || this.stop.aborted) return plan;
+    const names = this.variables.flatMap((flag) => /^-var=([\w-]+)=/.exec(flag)?.[1] ?? []);
+    return this.planOnly(entries, fromStateAlone(code, await this.stack.state(), entries, names), false);
+  }
+
+  private async planOnly(
+    entries: Entry[],
+    { configuration, provisioners }: Restoration,
+    takesOtherFiles: boolean,
+  ): Promise<Plan | undefined> {
+    const workspace = openWorkspace(this.stack, this.scratch, {
+      configuration,
+      takesOtherFiles,
+      due: entries,
     });
-    if (fit.length < entries.length) return this.onlyReplacing(fit);
-
-    const isWanted = ({ address, deposed, change }: Change): boolean =>
-      entries.some((entry) => entry.address === address && (!deposed || isOver(entry, change.before)));
-    const dragged = changes.find((change) => verbOf(change) && !isWanted(change));
-    if (dragged)
-      return this.oneResourceAtATime(entries, `that would ${verbOf(dragged)} ${dragged.address} too`);
-    const replaced = [...current.values()].filter((change) => verbOf(change) === 'replace');
-    return { file, entries, replaced: replaced.map(({ address }) => address) };
+    const file = join(workspace.folder, 'restore.tfplan');
+    const wanted = new Map([
+      ...entries.map(({ address }) => [address, 'update'] as const),
+      ...[...provisioners.values()].map((address) => [address, 'create'] as const),
+    ]);
+    // The provider reads each TPU itself before it touches it, and no other zone's failure may stop the plan.
+    const flags = [`-out=${file}`, '-refresh=false', ...workspace.stateFlags];
+    const targets = [...wanted.keys()].map((address) => `-target=${address}`);
+    const planned = await this.plan(workspace.terraform, [...flags, ...targets]);
+    const isExact =
+      planned.size === wanted.size &&
+      [...wanted].every(([address, action]) => planned.get(address) === action);
+    return isExact ? { ...workspace, file, entries, provisioners } : undefined;
   }
 
-  /** A plan does not say which target caused a failure or a further change. The copies of one resource share both. */
-  private async oneResourceAtATime(entries: Entry[], why: string | Error): Promise<Plan | undefined> {
-    const resources = new Set(entries.map(({ resource }) => resource));
-    if (resources.size === 1) return void entries.forEach((entry) => this.onLeft(entry, why));
-    const plans: Plan[] = [];
-    for (const resource of resources) {
-      const plan = await this.onlyReplacing(entries.filter((entry) => entry.resource === resource));
-      if (plan) plans.push(plan);
-    }
-    const fit = plans.flatMap((plan) => plan.entries);
-    // If each is fit alone and they are not together, one goes first and the next poll finds the others.
-    return plans.length <= 1 || fit.length === entries.length ? plans[0] : this.onlyReplacing(fit);
-  }
-
-  private async plan(targets: string[]): Promise<{ file: string; changes: Change[] }> {
-    const { terraform } = this.stack;
-    const file = join(this.scratch, `${++this.count}.tfplan`);
-    await followTerraform(
-      terraform,
-      ['plan', `-out=${file}`, ...this.variables, ...targets],
-      this.scratch,
-      this.stop,
-    );
-    const { resource_changes: changes = [] } = JSON.parse(await terraform.read('show', '-json', file));
-    return { file, changes };
+  /** It takes no lock, so it is in nobody's way. Terraform refuses a saved plan once the state has changed. */
+  private async plan(terraform: Terraform, flags: string[]): Promise<Map<string, string>> {
+    const actions = new Map<string, string>();
+    const args = ['plan', '-lock=false', ...this.variables, ...flags];
+    await followTerraform(terraform, args, this.scratch, this.stop, ({ type, change }) => {
+      if (type !== 'planned_change' || !change || change.action === 'read') return;
+      const action = change.importing ? 'import' : change.previous_resource ? 'move' : change.action;
+      // A deposed object has the address of the current one.
+      const { addr: address } = change.resource;
+      actions.set(address, actions.has(address) ? 'replace' : action);
+    });
+    return actions;
   }
 }

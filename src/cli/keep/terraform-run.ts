@@ -7,7 +7,13 @@ import { tell } from '../terminal';
 
 export interface Message {
   readonly type?: string;
-  readonly hook?: { readonly action?: string; readonly resource?: { readonly addr?: string } };
+  readonly hook?: { readonly resource?: { readonly addr?: string } };
+  readonly change?: {
+    readonly resource: { readonly addr: string };
+    readonly action: string;
+    readonly previous_resource?: object;
+    readonly importing?: object;
+  };
   readonly diagnostic?: { readonly severity: string; readonly summary: string; readonly detail?: string };
 }
 
@@ -60,7 +66,7 @@ export async function followTerraform(
   const file = openSync(output.path, 'a');
   const timer = setInterval(catchUp, TAIL_MS);
   try {
-    const all = [command, '-json', '-no-color', '-input=false', '-lock=true', ...args];
+    const all = [command, '-json', '-no-color', '-input=false', ...args];
     const started = terraform.start(all, ['ignore', file, file], stop, { TPUAPI_PROGRESS: progress.path });
     const succeeded = await started.succeeded;
     catchUp();

@@ -1,20 +1,22 @@
 import { Command } from 'commander';
-import { durationOption, jsonOption, projectOption, zonesOption } from '../flags';
+import { durationOption, eachOf, jsonOption, projectOption, zonesOption } from '../flags';
 import { describeNotRead } from '../google/google';
 import { cloudTpuRow } from '../ls/cloud-tpu-rows';
 import { COLUMNS } from '../ls/render';
 import type { Row } from '../ls/row';
-import { examples, EXIT, type ExitCode, exitWith } from '../run';
+import { examples, EXIT, type ExitCode, exitWith, UsageError } from '../run';
 import { stackNamed, stacksHere } from '../stack/find-stacks';
 import { type Column, table } from '../table';
 import { counted, isConfirmed, jsonText, oneLine, stdoutColors, tell } from '../terminal';
 import { Deletion, type Outcome } from './delete';
+import { tidyJournals } from './journals';
 import { type Finding, survey } from './survey';
-import type { Verdict } from './verdict';
+import { isNamed, type Verdict } from './verdict';
 
 interface Flags {
   readonly project?: string;
   readonly zone?: string[];
+  readonly orphan?: string[];
   readonly yes?: boolean;
   readonly dryRun?: boolean;
   readonly json?: boolean;
@@ -27,17 +29,24 @@ const RESULTS = { deleted: 'Deleted', left: 'Left', failed: 'Could not delete' }
 
 export const pruneCommand = (): Command =>
   new Command('prune')
-    .summary("delete ended TPUs and a stack's orphans, after a yes")
+    .summary("delete ended and expired TPUs and a stack's orphans, after a yes")
     .description(
-      'Lists the TPUs that have ended, and those that a stack made and its state has lost. It deletes them only after a yes.',
+      'Lists the TPUs that have ended or are past their expiresAfter, and those that a stack made and its state has lost. It deletes them only after a yes.',
     )
     .argument('[stacks...]', 'synthesized stacks, by name or folder (default: all that are here)')
     .addOption(projectOption("the project (default: the stacks', or else GOOGLE_PROJECT)"))
     .addOption(zonesOption())
+    .option(
+      '--orphan <names>',
+      "your word that no state has these TPUs, which have the stack's label; NAME or ZONE/NAME, with commas or repeated",
+      eachOf((typed) => typed.trim()),
+    )
     .option('--yes', 'delete without asking')
     .option('--dry-run', 'only list')
     .addOption(jsonOption('print JSON; it never asks, so it deletes only with --yes'))
-    .addOption(durationOption('--wait', 'how long to wait for an orphan that is still being created', '2h'))
+    .addOption(
+      durationOption('--wait', 'how long to wait for a TPU that Google is still creating or deleting', '2h'),
+    )
     .addHelpText(
       'after',
       examples(
@@ -74,12 +83,16 @@ async function prune(names: string[], flags: Flags): Promise<ExitCode> {
     tell(
       'There is no synthesized stack here, so it cannot look for orphans, or tell which TPUs a stack has imported.',
     );
-  const { findings, notRead, views } = await survey(stacks, flags.project, flags.zone);
+  const { orphan: vouchedFor = [] } = flags;
+  const surveyed = await survey(stacks, flags.project, flags.zone, vouchedFor);
+  const { findings, notRead, views } = surveyed;
+  vouchedFor.forEach((typed) => checkNamesOne(typed, findings));
   const those = (is: Verdict['is']): Finding[] => findings.filter(({ verdict }) => verdict.is === is);
-  const doomed = [...those('orphan'), ...those('ended')];
+  const doomed = [...those('orphan'), ...those('expired'), ...those('ended')];
   if (!flags.json) {
     printSection('Left alone', those('left'));
     printSection('Ended', those('ended'));
+    printSection('Expired', those('expired'));
     printSection('Orphans', those('orphan'));
     if (doomed.length === 0) console.log('Nothing to delete.');
   }
@@ -96,17 +109,32 @@ async function prune(names: string[], flags: Flags): Promise<ExitCode> {
       tell('Nothing was deleted. Answer yes, or pass --yes.');
       return EXIT.partly;
     }
-    await new Deletion(doomed, stacks, (finding, { result, why }) => {
+    await new Deletion(doomed, { stacks, vouchedFor }, (finding, { result, why }) => {
       outcomes.set(finding, { result, why });
       const line = `${RESULTS[result]} ${finding.tpu.name} in ${finding.tpu.zone}. ${why ?? ''}`;
       (flags.json ? console.error : console.log)(oneLine(line));
     }).run(flags.wait);
   }
+  const deleted = doomed.filter((finding) => outcomes.get(finding)?.result === 'deleted');
+  if (!flags.dryRun) await tidyJournals(surveyed, deleted);
   const tpus = findings.map((finding) => ({ ...lineOf(finding), ...outcomes.get(finding) }));
   if (flags.json) console.log(jsonText({ tpus, notRead }, 2));
   const results = [...outcomes.values()].map(({ result }) => result);
   if (results.includes('failed')) return EXIT.failed;
-  return gaps.length > 0 || results.includes('left') ? EXIT.partly : EXIT.done;
+  const leavesSuspect = findings.some(({ verdict }) => verdict.isUnproven);
+  return gaps.length > 0 || leavesSuspect || results.includes('left') ? EXIT.partly : EXIT.done;
+}
+
+function checkNamesOne(typed: string, findings: readonly Finding[]): void {
+  const places = findings
+    .filter(({ tpu }) => isNamed(tpu, typed))
+    .map(({ tpu }) => `${tpu.zone}/${tpu.name}`);
+  if (places.length === 1) return;
+  const remedy =
+    places.length === 0
+      ? 'Without --orphan, prune lists what it can name.'
+      : `Several TPUs have that name. Give the zone, as in ${places[0]}, and --project if need be.`;
+  throw new UsageError(`--orphan is ${JSON.stringify(typed)}, which is not one TPU of the list. ${remedy}`);
 }
 
 function questionAbout(doomed: readonly Finding[]): string {

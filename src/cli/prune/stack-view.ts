@@ -1,29 +1,14 @@
 /** What a stack can prove about a TPU, at one moment. */
 import { lastSegment } from '../../formats/resource-paths';
-import {
-  type Backend,
-  backendOf,
-  ownerHash,
-  parseOwnerLabel,
-  stateHash,
-  stateIdentity,
-} from '../../tpu-api/owner-label';
+import type { HuntNote } from '../../tpu-api/journal';
+import { huntIdIn, ownerHash, parseOwnerLabel, stateHash } from '../../tpu-api/owner-label';
 import type { CloudTpu } from '../google/cloud-tpus';
 import type { Block, Stack } from '../stack/stack';
 import { type Entry, holds } from '../stack/state';
 import { StateLocked } from '../stack/terraform';
 
-/** For each backend, whether its settings name one state in the world, and it has a lock. */
-const IS_PROVABLE: Partial<Record<string, (config: Backend['config']) => unknown>> = {
-  local: () => true,
-  gcs: ({ bucket }) => bucket,
-  cos: ({ bucket }) => bucket,
-  s3: ({ bucket, dynamodb_table, use_lockfile }) => bucket && (dynamodb_table || use_lockfile),
-  azurerm: ({ storage_account_name }) => storage_account_name,
-  http: ({ address, lock_address }) => address && lock_address,
-  remote: ({ organization }) => organization,
-  cloud: ({ organization }) => organization,
-};
+const isIn = ({ attempts }: HuntNote, label: string): boolean =>
+  attempts.some((each) => each.label === label);
 
 export class StackView {
   /**
@@ -32,33 +17,42 @@ export class StackView {
    */
   public static async of(stack: Stack): Promise<StackView> {
     const lock = await lockOn(stack);
-    return new StackView(stack, await stack.entries(), lock);
+    // A note that is still there once the state has been read is of nothing that the state took in before that.
+    return new StackView(stack, await stack.entries(), await stack.journal.leftBehind(), lock);
   }
 
-  private readonly identity: string;
-  private readonly stateHash: string;
+  private readonly identities: string[];
   private readonly blocks: Map<string, Block>;
 
   /** `lock` says who holds the state's lock, if anyone does. */
   constructor(
     public readonly stack: Stack,
     private readonly entries: readonly Entry[],
+    public readonly notes: readonly HuntNote[],
     public readonly lock?: string,
   ) {
-    this.identity = stateIdentity(stack.folder, process.env);
-    this.stateHash = stateHash(this.identity);
+    this.identities = stack.identities;
     this.blocks = stack.blocks;
   }
 
   public withLock(lock: string | undefined): StackView {
-    return new StackView(this.stack, this.entries, this.lock ?? lock);
+    return new StackView(this.stack, this.entries, this.notes, this.lock ?? lock);
   }
 
-  /** Why a TPU with this stack's label, and not in its state, may be no orphan nonetheless. */
-  public get doubt(): string | undefined {
-    const { type, config } = backendOf(this.stack.folder, process.env);
-    if (IS_PROVABLE[type]?.(config)) return undefined;
-    return `its ${type} backend has no lock, or settings that another stack may share`;
+  /** Whether the journal shows that a deploy of this state asked for it, and died before any state got it. */
+  public provesOrphan({ label }: CloudTpu): boolean {
+    const state = stateHash(this.identities[0]);
+    return this.notes.some((note) => note.state === state && !note.hasEntry && isIn(note, label));
+  }
+
+  /** The entry whose killed update asked for it, and whose next refresh takes it in. */
+  public claimantOf({ label }: CloudTpu): Entry | undefined {
+    const huntId = huntIdIn(label);
+    return huntId ? this.entries.find((entry) => entry.huntId === huntId) : undefined;
+  }
+
+  public runsOnce(ownerKey: string): boolean {
+    return Boolean(this.blocks.get(ownerKey.replace(/\[.*/s, ''))?.run_once);
   }
 
   public entryOf(tpu: CloudTpu): (Entry & { readonly code?: Block }) | undefined {
@@ -70,11 +64,12 @@ export class StackView {
     return this.stack.importIds.some((id) => lastSegment(id.trim()) === name);
   }
 
-  /** The label of version 0.1.0 has no hash of the state alone, so the addresses that the stack knows are tried. */
-  public made(tpu: CloudTpu): boolean {
+  /** A hint, and no proof. The first release's label has no hash of the state alone, so the known addresses are tried. */
+  public seemsToHaveMade(tpu: CloudTpu): boolean {
     const { request, state } = parseOwnerLabel(tpu.label);
     if (!request) return false;
-    if (state) return state === this.stateHash;
+    if (this.notes.some((note) => isIn(note, tpu.label))) return true;
+    if (state) return this.identities.some((identity) => state === stateHash(identity));
     const keys = this.entries.flatMap(({ attributes }) => attributes.owner_key ?? []);
     return keys.some((key) => this.isOwner(key, tpu)) || this.codeOf(tpu) !== undefined;
   }
@@ -90,7 +85,7 @@ export class StackView {
   }
 
   private isOwner(key: string, { label }: CloudTpu): boolean {
-    return parseOwnerLabel(label).owner === ownerHash(this.identity, key);
+    return this.identities.some((identity) => parseOwnerLabel(label).owner === ownerHash(identity, key));
   }
 }
 

@@ -1,6 +1,6 @@
 /** Finds what `prune` has something to say about. */
 import { type CloudTpu, listCloudTpus, readNothing } from '../google/cloud-tpus';
-import { Google, type NotRead } from '../google/google';
+import { Google, isIn, type NotRead } from '../google/google';
 import { UsageError } from '../run';
 import { isReference, type Stack } from '../stack/stack';
 import { StackView } from './stack-view';
@@ -16,12 +16,19 @@ export interface Survey {
   readonly findings: Finding[];
   readonly notRead: NotRead[];
   readonly views: StackView[];
+  readonly listedAt: number;
+  /** Whether the lists show that a zone of a project has no TPU with this label. */
+  lacks(project: string, zone: string, label: string): boolean;
 }
 
 /** Every project that a stack's providers, code or state names, each with that provider's credentials. */
 async function projectsOf(stack: Stack, only: string | undefined): Promise<Google[]> {
   const named = [
     ...(await stack.entries()).map(({ alias, attributes }) => ({ alias, project: attributes.project })),
+    ...(await stack.journal.leftBehind()).map(({ project }) => ({
+      alias: stack.providers[0].alias,
+      project,
+    })),
     ...[...stack.blocks.values()].map(({ provider, project }) => ({
       alias: provider?.split('.')[1],
       project,
@@ -41,6 +48,7 @@ export async function survey(
   stacks: readonly Stack[],
   project: string | undefined,
   zones: readonly string[] | undefined,
+  vouchedFor: readonly string[],
 ): Promise<Survey> {
   for (const stack of stacks) await stack.initialize();
   const all =
@@ -53,6 +61,7 @@ export async function survey(
   if (distinct.size === 0)
     throw new UsageError('No stack names a project. Pass --project, or set GOOGLE_PROJECT.');
 
+  const listedAt = Date.now();
   const listings = await Promise.all(
     [...distinct.values()].map(async (google) => ({ google, ...(await listCloudTpus(google, zones)) })),
   );
@@ -64,9 +73,17 @@ export async function survey(
       // Half a zone may lack the node that says that a request was abandoned.
       .filter((tpu) => !notRead.some(({ zone }) => zone === tpu.zone))
       .flatMap((tpu) => {
-        const verdict = verdictOn(tpu, views);
+        const verdict = verdictOn(tpu, views, vouchedFor);
         return verdict ? { google, tpu, verdict } : [];
       }),
   );
-  return { findings, notRead: listings.flatMap(({ notRead }) => notRead), views };
+  const lacks = (inProject: string, zone: string, label: string): boolean =>
+    isIn(zones, zone) &&
+    listings.some(
+      ({ google, tpus, notRead }) =>
+        google.project === inProject &&
+        !notRead.some((gap) => (gap.zone ?? zone) === zone) &&
+        !tpus.some((tpu) => tpu.label === label),
+    );
+  return { findings, notRead: listings.flatMap(({ notRead }) => notRead), views, listedAt, lacks };
 }

@@ -3,8 +3,9 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { keysOf } from '../../formats/objects';
 import { snakeCase } from '../../formats/snake-case';
-import { dataDirectory } from '../../tpu-api/owner-label';
+import { FileJournal } from '../../tpu-api/journal';
 import { SETTING_FIELDS, type Settings, settingsOf } from '../../tpu-api/settings';
+import { dataDirectory, stateIdentities } from '../../tpu-api/state-identity';
 import { tell } from '../terminal';
 import { type Entry, entriesIn, type LifeCycle } from './state';
 import { Terraform } from './terraform';
@@ -13,15 +14,20 @@ export const CONFIGURATION_FILE = 'cdk.tf.json';
 
 export interface Block extends LifeCycle {
   readonly provider?: string;
-  readonly lifecycle?: { readonly ignore_changes?: string[] | 'all' };
+  readonly lifecycle?: { readonly prevent_destroy?: boolean; readonly [argument: string]: unknown };
+  readonly provisioner?: Readonly<Record<string, { readonly when?: string }>>[];
+  readonly [argument: string]: unknown;
 }
 
 type ProviderBlock = { readonly alias?: string } & Readonly<Record<string, unknown>>;
 
-interface Configuration {
+export interface Configuration {
+  readonly terraform?: { readonly required_providers?: Readonly<Record<string, unknown>> };
+  readonly variable?: Readonly<Record<string, { readonly default?: unknown }>>;
   readonly provider?: { readonly tpuapi?: ProviderBlock[] };
   readonly resource?: Record<string, Record<string, Block>>;
   readonly import?: { readonly id: string }[];
+  readonly [section: string]: unknown;
 }
 
 export const isReference = (value: unknown): boolean => JSON.stringify(value ?? '').includes('${');
@@ -31,8 +37,10 @@ export class Stack {
   public readonly folder: string;
   public readonly name: string;
   public readonly terraform: Terraform;
+  public readonly journal: FileJournal;
+  /** As it was at the last `reload`. */
+  public configuration: Configuration = {};
   private text = '';
-  private configuration: Configuration = {};
   private readonly told = new Set<string>();
 
   /** `variables` are added to Terraform's environment. */
@@ -43,6 +51,7 @@ export class Stack {
     this.folder = realpathSync(folder);
     this.name = basename(this.folder);
     this.terraform = new Terraform(this.folder, variables);
+    this.journal = new FileJournal(dataDirectory(this.folder, process.env));
     this.reload();
   }
 
@@ -76,6 +85,11 @@ export class Stack {
     );
   }
 
+  /** The provider's guesses at which state this is, the best first. */
+  public get identities(): string[] {
+    return stateIdentities(this.folder, process.env);
+  }
+
   public get importIds(): string[] {
     return (this.configuration.import ?? []).map(({ id }) => id);
   }
@@ -87,7 +101,11 @@ export class Stack {
   }
 
   public async entries(): Promise<Entry[]> {
-    return entriesIn(await this.terraform.read('state pull'));
+    return entriesIn(await this.state());
+  }
+
+  public state(): Promise<string> {
+    return this.terraform.read('state pull');
   }
 
   /** Those of a provider block. Only Terraform can tell what a reference comes to, so the environment stands in for one. */

@@ -15,12 +15,14 @@ export interface Started {
 
 /** What Terraform said, as the error that it stands for. */
 export function terraformError(command: string, said: string): Error {
+  if (/Saved plan is stale/.test(said))
+    return new StateLocked('Another run has changed the state meanwhile.');
   if (!/Error (acquiring|locking) the state|Error locking state/.test(said))
     return new Error(`${command} failed: ${oneLine(said)}`);
-  const [who, id] = ['Who', 'ID'].map((field) => new RegExp(`\\b${field}: +(\\S+)`).exec(said)?.[1]);
-  const remedy = id ? ` If that run has died, \`terraform force-unlock ${id}\` frees it.` : '';
+  // Nothing here can tell a dead run's lock from that of a hunt, which may last a day, so none is advised to be broken.
+  const who = /\bWho: +(\S+)/.exec(said)?.[1];
   return new StateLocked(
-    `The state is locked${who ? ` by ${who}` : ''}, so a deploy may be in progress.${remedy}`,
+    `The state is locked${who ? ` by ${who}` : ''}, so a deploy or a keep may be at work.`,
   );
 }
 
@@ -31,6 +33,11 @@ export class Terraform {
     private readonly folder: string,
     private readonly variables: NodeJS.ProcessEnv = {},
   ) {}
+
+  /** The same engine in another folder, with more variables. */
+  public in(folder: string, variables: NodeJS.ProcessEnv): Terraform {
+    return new Terraform(folder, { ...this.variables, ...variables });
+  }
 
   /**
    * It gets a process group of its own and at most one SIGINT, when `stop` aborts. A second one, such as a terminal

@@ -1,14 +1,14 @@
 import { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
-import { OWNER_LABEL } from '../../formats/resource-paths';
+import { EXPIRY_LABEL, MAX_LABELS, OWNER_LABEL, PROVIDER_LABELS } from '../../formats/resource-paths';
 import { snakeCase } from '../../formats/snake-case';
 import { mergeLifecycle } from '../../terraform/lifecycle';
 import { addressOf } from '../../terraform/stack-index';
 import { isKnown, known } from '../../terraform/tokens';
 import { instanceKey, metaArguments, type SingleTpuProps } from '../../tpu/tpu-props';
-import { MAX_LABELS } from '../../validation/labels';
 import type { Problems } from '../../validation/problems';
 import { readArgument } from '../../validation/read-arguments';
+import type { TpuGuards } from '../guards';
 
 // Fails the deploy of a TPU that is merely slow. An error from the provider would taint it, and lose its queue position.
 const NOT_PENDING = {
@@ -20,7 +20,7 @@ const USER_KEYED = ['labels', 'addedLabels', 'metadata'];
 
 type Labels = Record<string, string>;
 
-interface LabelledAttributes {
+interface LabelledAttributes extends TpuGuards {
   labels?: Labels;
   addedLabels?: Labels;
   readonly nodeSpecs?: { readonly node: { readonly labels?: Labels } }[];
@@ -34,7 +34,7 @@ export class TpuApiResource extends TerraformResource {
   constructor(
     scope: Construct,
     type: 'tpuapi_node' | 'tpuapi_queued_resource',
-    props: SingleTpuProps,
+    props: SingleTpuProps & TpuGuards,
     attributes: object,
   ) {
     super(scope, 'Default', {
@@ -44,8 +44,9 @@ export class TpuApiResource extends TerraformResource {
       terraformResourceType: type,
       terraformGeneratorMetadata: { providerName: 'tpuapi' },
     });
-    const { name, project, zone, timeouts, deletionProtection } = props;
-    this.attributes = { name, project, zone, timeouts, deletionProtection, ...attributes };
+    const { name, project, zone, timeouts, deletionProtection, allowReplacement, expiresAfter } = props;
+    const guards = { deletionProtection, allowReplacement, expiresAfter };
+    this.attributes = { name, project, zone, timeouts, ...guards, ...attributes };
   }
 
   public get labelsInput(): Labels | undefined {
@@ -60,7 +61,7 @@ export class TpuApiResource extends TerraformResource {
   /** A node's labels change in place. A request cannot change, so only one that is created from now on gets new ones. */
   public set labels(labels: Labels) {
     readArgument(this.node.scope!.node.path, 'labels', labels, (_, problems) =>
-      checkRoomForOwnerLabel(labels, problems),
+      checkRoomForOwnLabels(labels, this.attributes, problems),
     );
     const { nodeSpecs } = this.attributes;
     if (!nodeSpecs) {
@@ -101,20 +102,20 @@ function snakeCased(value: unknown): unknown {
   return result;
 }
 
-export function checkRoomForOwnerLabel(labels: Record<string, string> = {}, problems: Problems): void {
-  if (OWNER_LABEL in labels) {
+export function checkRoomForOwnLabels(
+  labels: Labels = {},
+  { expiresAfter }: TpuGuards,
+  problems: Problems,
+): void {
+  const added = expiresAfter === undefined ? [OWNER_LABEL] : [OWNER_LABEL, EXPIRY_LABEL];
+  const taken = PROVIDER_LABELS.find((key) => key in labels);
+  const count = Object.keys(labels).length;
+  if (taken) {
     problems
-      .at(OWNER_LABEL)
-      .refuse(
-        'INVALID_LABEL',
-        labels[OWNER_LABEL],
-        'The provider sets this label to know its own TPUs. Remove it.',
-      );
-  } else if (Object.keys(labels).length === MAX_LABELS) {
-    problems.refuse(
-      'INVALID_LABEL',
-      labels,
-      `Google takes ${MAX_LABELS} labels, and the provider adds ${OWNER_LABEL}. Remove one.`,
-    );
+      .at(taken)
+      .refuse('INVALID_LABEL', labels[taken], 'The provider sets this label itself. Remove it.');
+  } else if (count <= MAX_LABELS && count + added.length > MAX_LABELS) {
+    const remedy = `Google takes ${MAX_LABELS} labels, and the provider adds ${added.join(' and ')}.`;
+    problems.refuse('INVALID_LABEL', labels, `${remedy} Keep at most ${MAX_LABELS - added.length}.`);
   }
 }

@@ -34,6 +34,8 @@ export function checkBetaRequest(
       'waitUntilActive',
       'replaceWhenEnded',
       'runOnce',
+      'allowReplacement',
+      'expiresAfter',
     ],
     problems,
   );

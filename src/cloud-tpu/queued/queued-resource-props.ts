@@ -7,6 +7,7 @@ import { singleTpuFields, type SingleTpuProps } from '../../tpu/tpu-props';
 import { tpuName } from '../../validation/names';
 import { atMostOne, flag, integer, knownAtSynth, listOf, objectOf, refine } from '../../validation/readers';
 import { duration, resourceLink, time } from '../../validation/values';
+import { guardFields, type TpuGuards } from '../guards';
 import { type NodeConfig, nodeFields, NOT_IN_A_NODE, provisioningModel } from '../node/node-config';
 import { providerChoiceFields } from '../providers/provider-choice';
 
@@ -95,7 +96,7 @@ export interface QueueingPolicy {
 }
 
 /** The props of `QueuedResource`. Google grants its nodes all together or not at all, and any change to them replaces the request. */
-export interface QueuedResourceProps extends NodeConfig, SingleTpuProps {
+export interface QueuedResourceProps extends NodeConfig, SingleTpuProps, TpuGuards {
   /**
    * How many slices, from 1 to 256. One is named like the request, and several `NAME-0`, `NAME-1` and so on.
    * @default 1
@@ -245,6 +246,7 @@ export const queuedResourceProps = objectOf<QueuedResourceProps>(
     waitUntilActive: flag,
     replaceWhenEnded: flag,
     runOnce: flag,
+    ...guardFields,
     ...singleTpuFields,
     ...providerChoiceFields,
   },

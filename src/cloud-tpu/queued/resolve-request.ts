@@ -9,6 +9,7 @@ import { copiesOf, nameOf } from '../../tpu/tpu-props';
 import type { Problems } from '../../validation/problems';
 import { atMostOne, refuseEach } from '../../validation/readers';
 import { checkPathProject } from '../../validation/values';
+import { checkGuards } from '../guards';
 import { nodeFields } from '../node/node-config';
 import { type ResolvedNode, resolveNode } from '../node/resolve-node';
 import {
@@ -19,7 +20,7 @@ import {
 } from '../node/resolve-options';
 import { checkProvisioningModel } from '../node/scheduling';
 import { chooseProvider, type ProviderChoice } from '../providers/provider-choice';
-import { checkRoomForOwnerLabel } from '../providers/tpu-api-resource';
+import { checkRoomForOwnLabels } from '../providers/tpu-api-resource';
 import type { NodeSpec, QueuedResourceProps } from './queued-resource-props';
 
 /** A node spec, with the props under which its problems are reported: those of the short form or of the full one. */
@@ -54,6 +55,7 @@ export function resolveRequest(
   atMostOne(props, ['flexStart', 'provisioningModel'], problems);
   atMostOne(props, ['replaceWhenEnded', 'runOnce'], problems);
   checkProvisioningModel(props, problems);
+  checkGuards(props, choice.isBeta, problems);
   const hunts = props.capacityOptions !== undefined;
   if (hunts) checkFitsOptions(props, problems);
   else checkReservationZone(props.reservationName, choice.placement, problems.at('reservationName'));
@@ -71,7 +73,7 @@ export function resolveRequest(
     };
     const resolved = resolveNode(scope, spec.node, context, at.node);
     if (multislice) checkMultislice(resolved.accelerator._shape, multislice.nodeCount, at.count);
-    if (!choice.isBeta) checkRoomForOwnerLabel(spec.node.labels, at.node.at('labels'));
+    if (!choice.isBeta) checkRoomForOwnLabels(spec.node.labels, props, at.node.at('labels'));
     if (hunts)
       refuseEach(
         spec,

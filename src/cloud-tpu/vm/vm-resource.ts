@@ -11,6 +11,7 @@ import { registerTpu } from '../../tpu/register';
 import { metaArguments, type SingleTpuProps } from '../../tpu/tpu-props';
 import type { Problems } from '../../validation/problems';
 import { atMostOne, type Fields, flag, refuseEach } from '../../validation/readers';
+import { checkGuards, guardFields, type TpuGuards } from '../guards';
 import { type NodeConfig, nodeFields } from '../node/node-config';
 import { type ResolvedNode, resolveNode } from '../node/resolve-node';
 import {
@@ -29,10 +30,10 @@ import {
   warnOfMissedPreemption,
 } from '../providers/google-beta';
 import { chooseProvider, type ProviderChoice } from '../providers/provider-choice';
-import { checkRoomForOwnerLabel, TpuApiResource } from '../providers/tpu-api-resource';
+import { checkRoomForOwnLabels, TpuApiResource } from '../providers/tpu-api-resource';
 
 /** A node that is created directly, and when it is replaced. */
-export interface TpuVmConfig extends NodeConfig {
+export interface TpuVmConfig extends NodeConfig, TpuGuards {
   /**
    * Uses Spot capacity, which Google may take back at any time. It is short for `schedulingConfig: { spot }`.
    * @default - on demand, or what `schedulingConfig` says
@@ -72,6 +73,7 @@ export const tpuVmFields: Fields<TpuVmConfig> = {
   replaceWhenEnded: flag,
   runOnce: flag,
   replaceOnScriptChange: flag,
+  ...guardFields,
 };
 
 // The generated class drops what it does not know, so a new field is refused there until it is listed here.
@@ -116,6 +118,7 @@ export function resolveVm(
   };
   atMostOne(given, ['replaceWhenEnded', 'runOnce'], problems);
   const choice = chooseProvider(scope, props, problems);
+  checkGuards(props, choice.isBeta, problems);
   const { placement } = choice;
   const hunts = props.capacityOptions !== undefined;
   const resolved = resolveNode(
@@ -140,7 +143,7 @@ export function resolveVm(
     if (mayBePreempted && props.replaceWhenEnded !== false)
       warnOfMissedPreemption(deleteCommand('tpu-vm', name, placement), problems);
   } else {
-    checkRoomForOwnerLabel(props.labels, problems.at('labels'));
+    checkRoomForOwnLabels(props.labels, props, problems.at('labels'));
   }
   return { ...choice, ...resolved, props, name, copies, options };
 }

@@ -4,7 +4,7 @@ import { Connection } from '../../tpu-api/connection';
 import { Deadline } from '../../tpu-api/deadline';
 import { type ResourceName, resourceName } from '../../tpu-api/resource-name';
 import type { ResourceType, TpuModel } from '../resources/resource-type';
-import type { Session } from './session';
+import type { Defaults, Session } from './session';
 
 type Verb = 'create' | 'update' | 'delete' | 'read';
 
@@ -15,6 +15,25 @@ const DELETE_SECONDS = 4 * HOUR;
 const QUIET_MS = 1000;
 const REPEAT_MS = 300_000;
 
+/** Where another zone may answer, one that does not is retried for a second or two, and not for a minute. */
+export const FEW_RETRIES = 3;
+
+interface Options {
+  /** Reads through v2alpha1, for a TPU that may have fields that the code does not know of. */
+  readonly seesEveryField?: boolean;
+  /** How often a call is retried, unless the provider's `maxRetries` says. */
+  readonly retries?: number;
+  readonly deadline?: Deadline;
+  /** In place of the provider block's. */
+  readonly defaults?: Defaults;
+}
+
+interface Fork<M> {
+  readonly retries?: number;
+  readonly cancel?: AbortSignal;
+  readonly values?: M;
+}
+
 /** One create, update, delete or read of one resource, with its deadline and its API client. */
 export class Action<M extends TpuModel> {
   public readonly deadline: Deadline;
@@ -22,13 +41,12 @@ export class Action<M extends TpuModel> {
   private readonly started: number;
   private readonly reported = new Map<string, number>();
 
-  /** `seesEveryField` reads through v2alpha1, for a TPU that may have fields that the code does not know of. */
   constructor(
     public readonly session: Session,
     public readonly type: ResourceType<M>,
     public readonly values: M,
-    verb: Verb,
-    seesEveryField = false,
+    private readonly verb: Verb,
+    private readonly options: Options = {},
   ) {
     const { environment, provider, transport } = session;
     // With default credentials or the default endpoint in their place, a TPU that exists could seem to be gone.
@@ -41,10 +59,26 @@ export class Action<M extends TpuModel> {
       values,
       ...(values.capacityOptions ?? []).map((option) => type.withOption(values, option)),
     ];
-    const version = seesEveryField || variants.some((each) => type.needsAlpha(each)) ? 'v2alpha1' : 'v2';
-    this.deadline = new Deadline(environment.clock, timeoutSeconds(type, values, verb));
-    this.api = new TpuApi(new Connection(transport, this.deadline, provider.settings.maxRetries), version);
+    const needsAlpha = options.seesEveryField || variants.some((each) => type.needsAlpha(each));
+    this.deadline = options.deadline ?? new Deadline(environment.clock, timeoutSeconds(type, values, verb));
+    const connection = new Connection(
+      transport,
+      this.deadline,
+      provider.settings.maxRetries,
+      options.retries,
+    );
+    this.api = new TpuApi(connection, needsAlpha ? 'v2alpha1' : 'v2');
     this.started = this.now;
+  }
+
+  /** The same action, for work that runs beside other work. */
+  public fork({ retries = this.options.retries, cancel, values = this.values }: Fork<M> = {}): Action<M> {
+    const options = { ...this.options, retries, deadline: this.deadline.fork(cancel) };
+    return new Action(this.session, this.type, values, this.verb, options);
+  }
+
+  public get defaults(): Defaults {
+    return this.options.defaults ?? this.session.defaults;
   }
 
   public get now(): number {
@@ -84,8 +118,13 @@ export function secondsOf(attribute: string, duration: string): number {
   throw new Error(`${attribute} is "${duration}". Write it as 90m, 1h30m, 7d or 3600s.`);
 }
 
-/** Like `Promise.all`, but it lets every call finish first, so that none changes anything after a failure is handled. */
-export async function allFinished(work: readonly Promise<unknown>[]): Promise<void> {
-  const failed = (await Promise.allSettled(work)).find((each) => each.status === 'rejected');
-  if (failed) throw failed.reason;
+/** Does the work for all at once, lets every call finish, and returns the errors of those for which it failed. */
+export async function failuresOf<T>(
+  items: readonly T[],
+  work: (item: T) => Promise<unknown>,
+): Promise<Map<T, Error>> {
+  const results = await Promise.allSettled(items.map(work));
+  return new Map(
+    results.flatMap((each, index) => (each.status === 'rejected' ? [[items[index], each.reason]] : [])),
+  );
 }

@@ -1,7 +1,8 @@
 /** The zones and capacity types in which a TPU may be asked for, best first. Without capacity options there is one. */
 import { CapacityType } from '../../formats/capacity-type';
+import type { AttemptRecord, CapacityOption } from '../../tpu-api/attempt-record';
 import { checkSegment } from '../../tpu-api/resource-name';
-import type { CapacityOption, ResourceType, TpuModel } from '../resources/resource-type';
+import type { ResourceType, TpuModel } from '../resources/resource-type';
 import { secondsOf } from './action';
 
 export interface Candidate<M> {
@@ -41,6 +42,15 @@ export function candidatesOf<M extends TpuModel>(
 function onlyCandidate<M extends TpuModel>(type: ResourceType<M>, values: M): Candidate<M> {
   const zone = checkSegment('zone', values.zone);
   return { zone, capacityType: type.capacityType(values), values, round: 0, waitMs: Infinity };
+}
+
+/** The candidate that a request serves. The options may name its place more than once, so its own round comes first. */
+export function candidateFor<M>(
+  { zone, capacityType, round }: AttemptRecord,
+  all: readonly Candidate<M>[],
+): Candidate<M> | undefined {
+  const places = all.filter((each) => each.zone === zone && each.capacityType === capacityType);
+  return places.find((each) => each.round === round) ?? places[0];
 }
 
 /** Whether a request may be left in this candidate's queue once the deploy is over. */

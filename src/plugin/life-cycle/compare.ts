@@ -2,19 +2,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CapacityType } from '../../formats/capacity-type';
 import { pick } from '../../formats/objects';
+import type { CapacityOption } from '../../tpu-api/attempt-record';
 import type { Unknowns } from '../protocol/values';
 import { differenceLine } from '../resources/differences';
-import {
-  asGranted,
-  type CapacityOption,
-  holdsTpu,
-  type ResourceType,
-  type TpuModel,
-} from '../resources/resource-type';
+import { asGranted, holdsTpu, type ResourceType, type TpuModel } from '../resources/resource-type';
 import { Action } from './action';
 import type { Notice, Session } from './session';
 
-interface Sides<M> {
+export interface Sides<M> {
   readonly prior: M;
   readonly config: M;
   readonly unknowns: Unknowns;
@@ -110,7 +105,7 @@ export async function compareWithGoogle<M extends TpuModel>(
     (path) => `${path}: it is not known until the apply. Deploy what it refers to first.`,
   );
   if (unknown.length > 0) throw importNeverReplaces(prior, unknown);
-  const action = new Action(session, type, prior, 'read', true);
+  const action = new Action(session, type, prior, 'read', { seesEveryField: true });
   const remote = await session.listings.get(action.api, type.collection, action.nameIn(prior.zone));
   if (!remote) throw new Error(`${prior.id} no longer exists. Plan again.`);
 

@@ -1,13 +1,12 @@
 /** The paths at Google that a state entry holds, or that a configuration will ask for. */
 import { pathOf, resourceName } from '../../tpu-api/resource-name';
-import { GONE } from '../../tpu-api/status';
-import type { ResourceType, TpuModel } from '../resources/resource-type';
+import { recordsIn, type ResourceType, type TpuModel } from '../resources/resource-type';
 
 export function pathsHeldBy<M extends TpuModel>(type: ResourceType<M>, entry: M): string[] {
   return pathsIn(
     type,
     entry,
-    entry.state === GONE ? [] : (entry.attempts ?? [entry]).map(({ zone }) => zone),
+    recordsIn(entry).map(({ zone }) => zone),
   );
 }
 

@@ -1,4 +1,4 @@
-const withoutInstanceKey = (address: string): string => address.replace(/\[.*/, '');
+export const withoutInstanceKey = (address: string): string => address.replace(/\[.*/, '');
 
 /**
  * The names that one plan frees and takes. Terraform neither orders a destroy and a create at two addresses, nor
@@ -62,7 +62,7 @@ export class NameLedger {
         `If the construct was only renamed or moved, keep the TPU by calling this on it, with the old address as \`terraform state list\` shows it:\n\n  tpu.moveFromId('${oldAddress}');\n\n` +
         'For a new TPU, choose another name, or let a deploy of its own delete the old one.' +
         (from === to
-          ? ' If state holds the TPU twice, once as deposed, run `terraform state rm` on it, and the next deploy takes it over.'
+          ? ' If state holds the TPU twice, once as deposed, run `terraform state rm` on it, and import it again.'
           : ''),
     );
   }

@@ -1,7 +1,8 @@
 /** The attributes that say what Google has. */
-import type { Listings } from '../../tpu-api/listings';
-import { healthOf, workerIpsOf } from '../../tpu-api/node';
+import { Listings } from '../../tpu-api/listings';
+import { healthOf, type Node, workerIpsOf } from '../../tpu-api/node';
 import { pathOf } from '../../tpu-api/resource-name';
+import { grantTimeOf } from '../../tpu-api/safeguards';
 import type { NodesById, TpuModel } from '../resources/resource-type';
 import type { Action } from './action';
 import type { Attempt } from './attempt';
@@ -20,6 +21,7 @@ export function withStatus<M extends TpuModel>(
     zone,
     id: pathOf(action.nameIn(zone), action.type.collection),
     createTime: attempt?.record.createTime,
+    grantTime: attempt?.record.createTime === values.createTime ? values.grantTime : undefined,
     capacityType: attempt?.record.capacityType ?? action.type.capacityType(values),
     state,
     stateReason: reason,
@@ -29,22 +31,26 @@ export function withStatus<M extends TpuModel>(
   };
 }
 
-/** The same, with the addresses and health of its nodes if it runs. */
-export async function withWorkers<M extends TpuModel>(
-  action: Action<M>,
-  values: M,
-  attempt: Attempt<M>,
-  listings: Listings,
-): Promise<M> {
-  const state = withStatus(action, values, attempt);
-  if (attempt.phase !== 'running') return state;
-  const nodes = await action.type.nodesOf(attempt.remote!, (name) =>
-    listings.get(action.api, 'nodes', { ...attempt.target, name }),
-  );
+/** The nodes of an attempt that runs, and otherwise none. */
+export async function nodesOf<M extends TpuModel>(
+  { action, phase, remote, target }: Attempt<M>,
+  listings = new Listings(),
+): Promise<NodesById> {
+  if (phase !== 'running' || !remote) return [];
+  return action.type.nodesOf(remote, (name) => listings.get(action.api, 'nodes', { ...target, name }));
+}
+
+export const existing = (nodes: NodesById): Node[] => nodes.flatMap(([, node]) => node ?? []);
+
+/** The same as `withStatus`, with the addresses and health of its nodes if it runs. */
+export function withWorkers<M extends TpuModel>(values: M, attempt: Attempt<M>, nodes: NodesById): M {
+  const state = withStatus(attempt.action, values, attempt);
+  if (nodes.length === 0) return state;
   return {
     ...state,
     ...healthOfAll(nodes),
-    workerIps: nodes.flatMap(([, node]) => (node ? workerIpsOf(node) : [])),
+    grantTime: grantTimeOf(existing(nodes)) ?? state.grantTime,
+    workerIps: existing(nodes).flatMap(workerIpsOf),
   };
 }
 

@@ -1,44 +1,66 @@
 /** Makes and reads the owner label, which identifies a TPU until its creation time is in state. */
-import { randomBytes } from 'node:crypto';
+import { pick } from '../../formats/objects';
+import type { AttemptRecord } from '../../tpu-api/attempt-record';
 import {
   formatOwnerLabel,
+  HUNT_ID_LENGTH,
   labelHash,
+  newNonce,
   ownerHash,
   ownerLabelOn,
   parseOwnerLabel,
   stateHash,
 } from '../../tpu-api/owner-label';
-import type { Remote, TpuModel } from '../resources/resource-type';
+import type { Remote, ResourceType, TpuModel } from '../resources/resource-type';
 import type { Action } from './action';
+import type { Candidate } from './candidates';
+import type { PrivateData } from './session';
 
-const requestHash = <M extends TpuModel>({ type }: Action<M>, values: M): string =>
+const requestHash = <M extends TpuModel>(type: ResourceType<M>, values: M): string =>
   labelHash(JSON.stringify([type.meaning(values), type.scriptThatReplaces?.(values)]));
 
-export function newLabel<M extends TpuModel>(action: Action<M>, values: M): string {
-  const { stateIdentity } = action.session;
+export function newLabel<M extends TpuModel>(
+  { session, type }: Action<M>,
+  values: M,
+  huntId: string,
+): string {
+  const [identity] = session.invocation.stateIdentities;
   return formatOwnerLabel({
-    owner: ownerHash(stateIdentity, values.ownerKey),
-    request: requestHash(action, values),
-    state: stateHash(stateIdentity),
-    nonce: randomBytes(4).toString('hex'),
+    owner: ownerHash(identity, values.ownerKey),
+    request: requestHash(type, values),
+    state: stateHash(identity),
+    nonce: newNonce(huntId),
   });
 }
+
+/** An entry of an earlier release has no id stored, so one follows from what only that entry has. */
+export const huntIdOf = (entry: TpuModel, { huntId }: PrivateData): string =>
+  huntId ?? labelHash(JSON.stringify(pick(entry, ['id', 'createTime', 'attempts'])), HUNT_ID_LENGTH);
 
 export const labelOn = <M extends TpuModel>({ type }: Action<M>, remote: Remote): string =>
   ownerLabelOn(type.firstNode(remote));
 
-/** Whether this resource of this state created it. */
-export function isOwn<M extends TpuModel>(action: Action<M>, remote: Remote): boolean {
+/** Whether this resource of this state created it, or that of a state which looks the same. It proves nothing. */
+export function looksOwn<M extends TpuModel>(action: Action<M>, remote: Remote): boolean {
   const { owner } = parseOwnerLabel(labelOn(action, remote));
-  return owner === ownerHash(action.session.stateIdentity, action.values.ownerKey);
+  return action.session.invocation.stateIdentities.some(
+    (identity) => owner === ownerHash(identity, action.values.ownerKey),
+  );
 }
 
-/** Whether our TPU was made from these values. A label of version 0.1.0 has another hash, so its fields are compared. */
-export function wasAskedAs<M extends TpuModel>(action: Action<M>, remote: Remote, values: M): boolean {
-  const { request, nonce } = parseOwnerLabel(labelOn(action, remote));
-  return nonce
-    ? request === requestHash(action, values)
-    : action.type.differences(values, remote).length === 0;
+/** Whether a state entry with these values can stand for the request. With capacity options it can in any zone. */
+export function wasAskedAs<M extends TpuModel>(
+  type: ResourceType<M>,
+  values: M,
+  candidates: readonly Candidate<M>[],
+  { zone, option, label = '' }: AttemptRecord,
+): boolean {
+  if (!values.capacityOptions && zone !== values.zone) return false;
+  const variants =
+    values.capacityOptions && option
+      ? [type.withOption(values, option)]
+      : candidates.map((each) => each.values);
+  return variants.some((each) => requestHash(type, { ...each, zone }) === parseOwnerLabel(label).request);
 }
 
 /** A UUID that stays the same when the same create is sent again. */

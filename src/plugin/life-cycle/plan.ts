@@ -1,14 +1,19 @@
 import { keysOf, pick } from '../../formats/objects';
 import { checkSegment } from '../../tpu-api/resource-name';
+import { endedAfterExpiry, isPast } from '../../tpu-api/safeguards';
 import { GONE, hasEnded } from '../../tpu-api/status';
 import { isOutput } from '../protocol/schema';
 import type { Unknowns } from '../protocol/values';
 import { isLive, phaseInState, type ResourceType, type TpuModel } from '../resources/resource-type';
+import { secondsOf } from './action';
 import { candidatesOf, mayStayQueued } from './candidates';
 import { compareWithGoogle, compareWithPrior, importNeverReplaces, priorSpellings } from './compare';
-import { isAbandoned, isProtected, protectedFrom } from './delete';
+import { isAbandoned, isProtected, protectedFrom } from './give-back';
 import { pathsHeldBy, pathsWantedBy } from './held-names';
-import type { Notice, PrivateData, Session } from './session';
+import { checkOffered } from './offers';
+import { consentTo, successionOf } from './replacement';
+import { changesLabels } from './safeguard-labels';
+import type { Notice, PrivateData, Session, Succession } from './session';
 
 interface Proposal<M> {
   readonly prior?: M;
@@ -26,6 +31,8 @@ interface Plan<M> {
   /** The attributes that force a replacement. */
   readonly replace?: string[];
   readonly warnings?: Notice[];
+  /** Set for a replacement. */
+  readonly succession?: Succession;
 }
 
 export async function plan<M extends TpuModel>(
@@ -40,6 +47,12 @@ export async function plan<M extends TpuModel>(
       session.names.free(prior.ownerKey, pathsHeldBy(type, prior), isLive(type, prior));
     return { unknowns: proposal.unknowns };
   }
+  const { isDestroy, restores } = session.invocation;
+  const mayRestore = prior && restores?.has(prior.id!) && (prior.pending || !isProtected(prior));
+  if (mayRestore) return planRestore(type, prior, config, proposal.unknowns);
+  // A destroy begins with an ordinary plan, which it throws away. An error in that would leave the TPU billing.
+  if (isDestroy || restores) return planNothing(type, prior, config, proposal.unknowns);
+  if (config.expiresAfter !== undefined) secondsOf('expiresAfter', config.expiresAfter);
   const located = { ...proposal, ...withPlacement(session, config, proposal.unknowns, prior) };
   return prior ? planChange(session, type, { ...located, prior }) : planCreate(session, type, located);
 }
@@ -77,11 +90,36 @@ function withPlacement<M extends TpuModel>(
 const outputsOf = <M extends TpuModel>({ attributes }: ResourceType<M>): (keyof M & string)[] =>
   keysOf(attributes).filter((key) => isOutput(attributes[key])) as (keyof M & string)[];
 
-function planCreate<M extends TpuModel>(
+function planNothing<M extends TpuModel>(
+  type: ResourceType<M>,
+  prior: M | undefined,
+  config: M,
+  unknowns: Unknowns,
+): Plan<M> {
+  if (!prior) return { planned: config, unknowns: unknowns.with(outputsOf(type)) };
+  return {
+    planned: { ...pick(prior, ['project', 'zone', 'ownerKey', ...outputsOf(type)]), ...config },
+    unknowns,
+  };
+}
+
+/** Under `keep`, Terraform has been told to take every attribute but the zone from the state. */
+function planRestore<M extends TpuModel>(
+  type: ResourceType<M>,
+  prior: M,
+  config: M,
+  unknowns: Unknowns,
+): Plan<M> {
+  const { planned } = planNothing(type, prior, config, unknowns);
+  const outputs = outputsOf(type).filter((key) => key !== 'nodeIds');
+  return { planned, unknowns: unknowns.with([...outputs, ...(prior.capacityOptions ? ['zone'] : [])]) };
+}
+
+async function planCreate<M extends TpuModel>(
   session: Session,
   type: ResourceType<M>,
   proposal: Located<M>,
-): Plan<M> {
+): Promise<Plan<M>> {
   const { config, unknowns, predecessor, privateData } = proposal;
   type.check(config, session.environment.clock.now());
   const wanted = pathsWantedBy(type, config, session.provider.settings.zone);
@@ -108,7 +146,12 @@ function planCreate<M extends TpuModel>(
   }
   session.names.checkCreatable(config.ownerKey, wanted);
   session.names.take(config.ownerKey, wanted);
-  return { planned: config, unknowns: unknowns.with([...outputsOf(type), ...(config.zone ? [] : ['zone'])]) };
+  if (predecessor) await checkOffered(session, type, { prior: predecessor, config, unknowns });
+  return {
+    planned: config,
+    unknowns: unknowns.with([...outputsOf(type), ...(config.zone ? [] : ['zone'])]),
+    succession: predecessor && { ...privateData.succession, ownerKey: config.ownerKey },
+  };
 }
 
 async function planChange<M extends TpuModel>(
@@ -123,12 +166,19 @@ async function planChange<M extends TpuModel>(
     privateData.observed && prior.state !== GONE
       ? await compareWithGoogle(session, type, proposal)
       : compareWithPrior(session, type, proposal);
-  const end = hasEnded(phase) ? planForEnded(proposal) : undefined;
+  const now = session.environment.clock.now();
+  const expiresAfter = unknowns.has('expiresAfter') ? prior.expiresAfter : config.expiresAfter;
+  // A pending entry with requests left is for its hunt to finish, whatever has become of the best of them.
+  const isOver = hasEnded(phase) && !(prior.pending && prior.attempts);
+  const end = isOver ? planForEnded(proposal, endedAfterExpiry(prior, expiresAfter, now)) : undefined;
   const replace = [...changed, ...(end?.replaces ? ['state'] : [])];
   if (end?.warning) warnings.push(end.warning);
   if (!end && prior.healthReason) warnings.push(notHealthy(prior));
   if (replace.length > 0 && isProtected(prior))
     throw protectedFrom(`replaced for its ${replace.join(', ')}`, prior);
+  if (changed.length > 0) warnings.push(...consentTo(type, proposal, changed));
+  if (!end && replace.length === 0 && isPast(prior.grantTime, expiresAfter, now))
+    warnings.push(pastExpiry(prior));
 
   const outputs = outputsOf(type);
   // The label on the TPU was made from the first owner key, so a move within the stack keeps that.
@@ -146,7 +196,15 @@ async function planChange<M extends TpuModel>(
   }
   if (replace.length === 0 && !goesOn) {
     const affected = type.inPlace?.affectedOutputs(prior, config, (path) => unknowns.has(path)) ?? [];
-    return { planned, unknowns: unknowns.with(affected), warnings };
+    const mayRelabel =
+      changesLabels(type, prior, config) ||
+      unknowns.has('expiresAfter') ||
+      unknowns.has('deletionProtection');
+    return {
+      planned,
+      unknowns: unknowns.with([...affected, ...(mayRelabel ? ['labelsOutdated'] : [])]),
+      warnings,
+    };
   }
   // An unknown output can replace the resources that refer to it, so outputs that cannot change are kept known.
   const mayMove = config.capacityOptions !== undefined && !privateData.observed;
@@ -157,7 +215,8 @@ async function planChange<M extends TpuModel>(
     ...outputs.filter((key) => !known.includes(key) || planned[key] === undefined),
     ...(mayMove ? ['zone'] : []),
   ];
-  return { planned, unknowns: unknowns.with(unknown), replace, warnings };
+  const succession = replace.length > 0 ? successionOf(session, type, proposal, changed) : undefined;
+  return { planned, unknowns: unknowns.with(unknown), replace, warnings, succession };
 }
 
 /** Whether the apply has to go on waiting, or trying capacity options. */
@@ -172,25 +231,25 @@ function isUnfinished<M extends TpuModel>(
   if (phase === 'creating' || type.waitsUntilRunning(config)) return true;
   if (!config.capacityOptions || phase !== 'queued') return false;
   const candidates = candidatesOf(type, config, session.provider.settings.zone);
-  const own = candidates.find(
-    ({ zone, capacityType }) => zone === prior.zone && capacityType === prior.capacityType,
+  return !candidates.some(
+    (each) =>
+      each.zone === prior.zone && each.capacityType === prior.capacityType && mayStayQueued(each, candidates),
   );
-  return !own || !mayStayQueued(own, candidates);
 }
 
-function planForEnded<M extends TpuModel>({
-  prior,
-  config,
-  privateData,
-}: Located<M> & { readonly prior: M }): {
-  replaces: boolean;
-  warning?: Notice;
-} {
+function planForEnded<M extends TpuModel>(
+  { prior, config, privateData }: Located<M> & { readonly prior: M },
+  hasExpired: boolean,
+): { replaces: boolean; warning?: Notice } {
+  if (hasExpired && !prior.pending) {
+    const summary = `${prior.name} is past its expiresAfter, and is not created again`;
+    return { replaces: false, warning: { summary, detail: 'For a new TPU, apply with -replace.' } };
+  }
   const summary = `${prior.name} is ${prior.state}. ${prior.stateReason ?? ''}`.trim();
   if (prior.state === GONE && (prior.pending || !config.runOnce))
     return {
       replaces: true,
-      warning: { summary, detail: 'It will be created again, or a later one taken over.' },
+      warning: { summary, detail: 'It will be created again.' },
     };
   if (config.replaceWhenEnded === false || config.runOnce) return { replaces: false };
   if (privateData.observed) {
@@ -206,4 +265,9 @@ function planForEnded<M extends TpuModel>({
 const notHealthy = ({ name, healthReason }: TpuModel): Notice => ({
   summary: `${name} is not healthy`,
   detail: `${healthReason}\n\nNothing is replaced for this, since Google may repair it. If it lasts, apply with -replace.`,
+});
+
+const pastExpiry = ({ name }: TpuModel): Notice => ({
+  summary: `${name} is past its expiresAfter`,
+  detail: '`cdktf-google-tpu prune` may delete it. To keep it, raise expiresAfter or take it off.',
 });

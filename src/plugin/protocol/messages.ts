@@ -28,6 +28,7 @@ const MESSAGES: Record<string, Record<string, string>> = {
     diagnostics: '4 Diagnostic[]',
     capabilities: '6 Capabilities',
   },
+  ValidateReply: { diagnostics: '2 Diagnostic[]' },
   Configure: { config: '2 Value' },
   ConfigureReply: { diagnostics: '1 Diagnostic[]' },
   Upgrade: { type: '1 string', version: '2 int64', raw: '3 RawState' },
@@ -47,7 +48,7 @@ const MESSAGES: Record<string, Record<string, string>> = {
 
 export const PROVIDER_METHODS = {
   GetProviderSchema: ['Empty', 'SchemaReply'],
-  ValidateProviderConfig: ['Empty', 'Empty'],
+  ValidateProviderConfig: ['Empty', 'ValidateReply'],
   ValidateResourceConfig: ['Empty', 'Empty'],
   ConfigureProvider: ['Configure', 'ConfigureReply'],
   UpgradeResourceState: ['Upgrade', 'UpgradeReply'],

@@ -9,9 +9,11 @@ import {
   subnetworkPath,
   withoutApiHost,
 } from '../../formats/resource-paths';
+import type { CapacityOption } from '../../tpu-api/attempt-record';
 import { type NetworkConfig, NODE_FIELDS, type NodeBody } from '../../tpu-api/node';
 import type { Zone } from '../../tpu-api/resource-name';
-import type { AddedLabels, CapacityOption } from './resource-type';
+import { withSafeguards } from '../../tpu-api/safeguards';
+import type { AddedLabels } from './resource-type';
 
 const NODE_KEYS = keysOf(NODE_FIELDS);
 
@@ -58,8 +60,11 @@ export function checkSpotModel(spot: boolean | undefined, model: string | undefi
   throw new Error(`spot is true, but provisioningModel is ${model}. Leave one of the two out.`);
 }
 
-export function withLabels(node: NodeBody, { defaults, owner }: AddedLabels): NodeBody {
-  return { ...node, labels: { ...defaults, ...node.labels, [OWNER_LABEL]: owner } };
+export function withLabels(node: NodeBody, { defaults, owner, safeguards }: AddedLabels): NodeBody {
+  return {
+    ...node,
+    labels: withSafeguards({ ...defaults, ...node.labels, [OWNER_LABEL]: owner }, safeguards),
+  };
 }
 
 /** The option's first network takes the place of the node's own, and its others become further interfaces. */

@@ -1,6 +1,7 @@
 /** The resource `tpuapi_node`. */
 import { keysOf, pick } from '../../formats/objects';
 import { lastSegment } from '../../formats/resource-paths';
+import type { CapacityOption } from '../../tpu-api/attempt-record';
 import { BOOL, listOf, type Model, NUMBER, object, STRING } from '../../tpu-api/fields';
 import { NODE_FIELDS, type NodeBody, nodeNeedsAlpha } from '../../tpu-api/node';
 import { resourceName } from '../../tpu-api/resource-name';
@@ -10,7 +11,7 @@ import { differences } from './differences';
 import { canonical, metadataMeaning, nodeMeaning, withBothShapeForms } from './meaning';
 import { CHANGEABLE, nodeChanges } from './node-changes';
 import { checkSpotModel, nodeBody, observeNode, withLabels, withOptionNetwork } from './node-request';
-import { type CapacityOption, COMMON_ATTRIBUTES, type ResourceType } from './resource-type';
+import { COMMON_ATTRIBUTES, type ResourceType } from './resource-type';
 
 const ATTRIBUTES = {
   ...COMMON_ATTRIBUTES,
@@ -69,6 +70,7 @@ export const node: ResourceType<NodeModel, 'nodes'> = {
   capacityType: (values) => capacityTypeOf({}, values),
   waitsUntilRunning: () => true,
   nodeIds: ({ name }) => (name === undefined ? [] : [name]),
+  nodeBodies: (values) => [values],
 
   firstNode: (remote) => remote,
   status: nodeStatus,

@@ -186,6 +186,7 @@ export const queuedResource: ResourceType<RequestModel, 'queuedResources'> = {
   waitsUntilRunning: ({ waitUntilActive }) => waitUntilActive === true,
   nodeIds: (values) =>
     values.name === undefined ? [] : slicesOf(outline(values), values.name).map(({ nodeId }) => nodeId),
+  nodeBodies: ({ nodeSpecs = [] }) => nodeSpecs.map((spec) => spec?.node ?? {}),
 
   firstNode: (remote) => remote.tpu?.nodeSpec?.[0]?.node,
   status: requestStatus,

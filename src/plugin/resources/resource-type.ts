@@ -1,39 +1,16 @@
 /** What the provider's two resources have in common, and what each must supply. */
 import type { CapacityType } from '../../formats/capacity-type';
+import { ATTEMPT, CAPACITY_OPTION, type CapacityOption } from '../../tpu-api/attempt-record';
 import type { CreateOptions, Operation, Resources, TpuApi } from '../../tpu-api/client';
 import { BOOL, listOf, type Model, object, STRING, STRINGS } from '../../tpu-api/fields';
 import type { Node, NodeBody } from '../../tpu-api/node';
 import type { Collection, ResourceName } from '../../tpu-api/resource-name';
+import type { Safeguards } from '../../tpu-api/safeguards';
 import { GONE, hasEnded, type Phase, type TpuStatus } from '../../tpu-api/status';
 import { type Attributes, defaulted, output, required } from '../protocol/schema';
 
 /** Raise it, and migrate in UpgradeResourceState, when stored attributes change their meaning. */
 export const SCHEMA_VERSION = 1;
-
-const CAPACITY_OPTION = {
-  spot: BOOL,
-  reservationName: STRING,
-  flexStart: object({ maxRunDuration: STRING }),
-  zones: STRINGS,
-  race: BOOL,
-  waitFor: STRING,
-  networks: listOf(object({ network: STRING, subnetwork: STRING })),
-  tags: STRINGS,
-};
-export type CapacityOption = Model<typeof CAPACITY_OPTION>;
-
-const ATTEMPT = {
-  zone: STRING,
-  /** Unset for what is only there to be deleted. */
-  capacityType: STRING,
-  label: STRING,
-  createTime: STRING,
-  /** The create's operation, until it is done. */
-  operation: STRING,
-  /** When a create was last sent that may or may not have arrived. */
-  doubtfulSince: STRING,
-};
-export type AttemptRecord = Model<typeof ATTEMPT>;
 
 export const COMMON_ATTRIBUTES = {
   name: required(STRING),
@@ -44,11 +21,14 @@ export const COMMON_ATTRIBUTES = {
   deletionPolicy: STRING,
   replaceWhenEnded: BOOL,
   runOnce: BOOL,
+  allowReplacement: BOOL,
+  expiresAfter: STRING,
   capacityOptions: listOf(object(CAPACITY_OPTION)),
   /** The resource's first address, from which its owner label is made. */
   ownerKey: defaulted(STRING),
   id: output(STRING),
   createTime: output(STRING),
+  grantTime: output(STRING),
   state: output(STRING),
   stateReason: output(STRING),
   capacityType: output(STRING),
@@ -60,6 +40,8 @@ export const COMMON_ATTRIBUTES = {
   pending: output(BOOL),
   /** While it is pending, everything that may exist for it at Google. */
   attempts: output(listOf(object(ATTEMPT))),
+  /** The labels on the TPU do not yet say what `deletionProtection` and `expiresAfter` say. */
+  labelsOutdated: output(BOOL),
 };
 export type TpuModel = Model<typeof COMMON_ATTRIBUTES>;
 
@@ -95,6 +77,8 @@ export interface ResourceType<M extends TpuModel = TpuModel, C extends Collectio
   waitsUntilRunning(values: M): boolean;
   /** The ids of the nodes that it makes. */
   nodeIds(values: M): string[];
+  /** The nodes that it asks for, with one for all the slices of a multislice. */
+  nodeBodies(values: M): NodeBody[];
 
   /** The first node that a resource describes, which carries its owner label. */
   firstNode(remote: Remote<C>): NodeBody | undefined;
@@ -114,6 +98,7 @@ export interface AddedLabels {
   /** A node's own labels override these. */
   readonly defaults?: Record<string, string>;
   readonly owner: string;
+  readonly safeguards: Safeguards;
 }
 
 export interface InPlaceChanges<M, C extends Collection> {
@@ -142,6 +127,9 @@ export function phaseInState<M extends TpuModel>(type: ResourceType<M>, values: 
   const { state = 'CREATING', capacityType = type.capacityType(values) } = values;
   return state === GONE ? 'ended' : type.phaseOf(state, capacityType);
 }
+
+export const recordsIn = (entry: TpuModel): { zone?: string }[] =>
+  entry.attempts ?? (entry.state === GONE ? [] : [entry]);
 
 /** False for an entry that holds only what a failed create left to be deleted, or whose TPU is known to be gone. */
 export const holdsTpu = ({ state, attempts }: TpuModel): boolean =>

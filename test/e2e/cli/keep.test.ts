@@ -1,8 +1,10 @@
+import { DataGoogleClientConfig } from '@cdktf/provider-google/lib/data-google-client-config';
 import { DataResource, TerraformVariable } from 'cdktf';
-import { QueuedResource, TpuFleet, TpuVm } from 'cdktf-google-tpu';
+import { QueuedResource, TpuApiProvider, TpuFleet, TpuVm } from 'cdktf-google-tpu';
+import { Construct } from 'constructs';
 import { byApi, commandOn, namesIn } from '../../support/command';
 import { useKeep } from '../support/keep';
-import { until, useProjects } from '../support/project';
+import { googleProvider, until, useProjects } from '../support/project';
 
 const world = useProjects();
 const startKeep = useKeep(commandOn(world));
@@ -16,7 +18,7 @@ const states = () =>
 const polls = () =>
   world.emulator.calls.filter(({ method, url }) => method === 'GET' && /\/nodes(\?|$)/.test(url)).length;
 
-test('--once replaces what ended or vanished, and leaves what was edited, drags a change in or is meant to stay ended', async () => {
+test('--once restores what ended or vanished as it was deployed, applies no edit, and leaves what is meant to stay ended', async () => {
   const { project, emulator } = world;
   await byApi(world).addNode('imported');
   await until(() => states().imported === 'READY');
@@ -47,23 +49,22 @@ test('--once replaces what ended or vanished, and leaves what was edited, drags 
   expect(said('left').sort()).toEqual(
     [
       /^added: A deploy would create it/,
-      /^dependent: .* would update terraform_data.data too/,
-      /^edited: .* also changes its labels/,
+      /^edited: A deploy would update it/,
       /^imported: .* imported as ended/,
       /^job: A deploy would/,
       /^job: job no longer exists.* replaceWhenEnded: false/,
       /^once: .* runOnce/,
-      /^removed: .* the code no longer has it/,
+      /^removed: A deploy would delete it/,
       /^terraform_data.data: A deploy would update it/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
-  expect([status, said('sick').length]).toEqual([3, 1]);
+  expect([status, said('sick').length]).toEqual([0, 1]);
+  const back = ['fleet-0', 'fleet-1', 'fleet-2', 'sick', 'edited', 'dependent', 'removed'];
   expect(states()).toEqual({
-    ...Object.fromEntries(['fleet-0', 'fleet-1', 'fleet-2', 'sick'].map((name) => [name, 'READY'])),
-    ...Object.fromEntries(
-      ['edited', 'dependent', 'once', 'removed', 'imported'].map((name) => [name, 'PREEMPTED']),
-    ),
+    ...Object.fromEntries(back.map((name) => [name, 'READY'])),
+    ...Object.fromEntries(['once', 'imported'].map((name) => [name, 'PREEMPTED'])),
   });
+  expect(emulator.nodes.find(({ name }) => name.endsWith('/edited'))!.labels.version).toBe('1');
 });
 
 test('under OpenTofu, a TPU that cannot be had is tried again by a later run, but not after a destroy', async () => {
@@ -102,7 +103,7 @@ test('a long hunt gives way to another TPU, keeps its place through that and a s
   await keep.logs('replacing', 3);
   await until(() => states().quick === 'READY');
   keep.child.kill('SIGINT');
-  expect((await keep.stop('SIGINT')).status).toBe(0);
+  expect((await keep.stop('SIGINT')).status).toBe(3);
   expect(keep.events().slice(-2)).toMatchObject([{ event: 'unfinished' }, { event: 'stopped' }]);
 
   emulator.restoreCapacity();
@@ -144,18 +145,23 @@ test("it waits for a deploy's lock, does not go on with that deploy's hunt, and 
   ]);
 });
 
-test('a TPU whose plan fails is reported with the cause, and does not hold back another', async () => {
+test('a TPU that must not be destroyed is left with the cause, fails the run, and does not hold back another', async () => {
   const { project, emulator } = world;
   await project.write((stack) => [
     vm(stack, 'held', { lifecycle: { preventDestroy: true } }),
+    vm(stack, 'protected', { deletionProtection: true }),
     vm(stack, 'free'),
   ]);
   await project.run('apply');
-  ['held', 'free'].forEach((name) => emulator.preempt(name));
+  ['held', 'protected', 'free'].forEach((name) => emulator.preempt(name));
   const keep = keeping('--once');
-  expect([(await keep.finished).status, states()]).toEqual([1, { held: 'PREEMPTED', free: 'READY' }]);
-  expect(keep.events('failed')).toMatchObject([
-    { address: 'tpuapi_node.held', message: expect.stringContaining('Instance cannot be destroyed') },
+  expect([(await keep.finished).status, states()]).toEqual([
+    3,
+    { held: 'PREEMPTED', protected: 'PREEMPTED', free: 'READY' },
+  ]);
+  expect(keep.events('left').slice(0, 2)).toMatchObject([
+    { address: 'tpuapi_node.held', message: expect.stringContaining('preventDestroy') },
+    { address: 'tpuapi_node.protected', message: expect.stringContaining('deletionProtection') },
   ]);
 });
 
@@ -172,7 +178,33 @@ test('a signal that comes between the delete and the create does not cost the TP
   emulator.release();
   emulator.hold('CREATING');
   expect([(await keep.finished).status, project.instances]).toMatchObject([
-    0,
+    3,
     [{ attributes: { pending: true } }],
   ]);
+});
+
+test("it restores with the provider's deployed zone and labels, beside other providers' resources and a relative state path", async () => {
+  const { project, emulator } = world;
+  const write = (zone, team, build) =>
+    project.writeBare((stack) => {
+      stack.addOverride('terraform.backend.local.path', '../../terraform.tfstate');
+      googleProvider(stack, '7.33.0', { zone, defaultLabels: { team } });
+      const provider = googleProvider(new Construct(stack, 'other'), '7.33.0', { alias: 'other' });
+      new DataGoogleClientConfig(stack, 'login', { provider });
+      new TpuApiProvider(stack, 'tpu', { endpoint: emulator.endpoint });
+      build(stack);
+    });
+  await write('us-east5-a', 'ml', (stack) => vm(stack, 'vm', { capacityOptions: [{ spot: true }] }));
+  await project.run('apply');
+  await write('us-east1-d', 'infra', (stack) => vm(stack, 'renamed'));
+  emulator.preempt('vm');
+  expect(await keeping('--once', '--var', 'dropped=1').finished).toMatchObject({ status: 0 });
+  expect(emulator.nodes).toMatchObject([
+    { name: expect.stringMatching(/us-east5-a.nodes.vm$/), state: 'READY', labels: { team: 'ml' } },
+  ]);
+  expect(project.instances).toContainEqual(
+    expect.objectContaining({
+      attributes: expect.objectContaining({ create_time: emulator.nodes[0].createTime }),
+    }),
+  );
 });

@@ -81,3 +81,33 @@ test('it deletes the orphan of a renamed construct and an ended request, and lea
   expect([(await prune(['--yes']).finished).status, namesIn(emulator)]).toEqual([0, ['abandoned', 'job']]);
   expect(readFileSync(project.statePath, 'utf8')).toBe(state);
 });
+
+test.each(ENGINES)(
+  'under %s, neither orphans that stay PROVISIONING nor a delete that never ends holds up the others',
+  async (engine) => {
+    const project = (world.project = world.another(engine));
+    const { emulator } = world;
+    const zoneOf = (index) => (index < 20 ? 'europe-west4-a' : index < 24 ? 'us-east5-a' : 'us-east5-b');
+    await project.write((stack) => {
+      for (let index = 0; index < 25; index++) request(stack, `tpu-${index}`, { zone: zoneOf(index) });
+    });
+    [0, 20, 24].forEach((index) => emulator.hold('PROVISIONING', zoneOf(index)));
+    await project.signalGroup('SIGKILL', () => emulator.nodes.length === 25, '-parallelism=25');
+    emulator.release('us-east5-b');
+    emulator.hold('DELETING', 'us-east5-b');
+    emulator.inject({ kind: 'LOSE_REPLY', on: 'delete', name: 'tpu-20' });
+
+    const pruning = prune(['--yes', '--json', '--wait', '10s']);
+    await until(() => project.calls('DELETE').length > 0);
+    emulator.release('us-east5-a');
+    await until(() => pruning.child.exitCode !== null).finally(() => pruning.child.kill());
+    const { status, stdout } = await pruning.finished;
+    const named = (wanted) =>
+      JSON.parse(stdout).tpus.flatMap(({ name, result }) => (result === wanted ? name : []));
+    expect([status, named('deleted'), named('left').length]).toEqual([
+      3,
+      ['tpu-20', 'tpu-21', 'tpu-22', 'tpu-23'],
+      21,
+    ]);
+  },
+);

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as library from 'cdktf-google-tpu';
 import { plannedActions, useGoogle } from '../support/google-project';
-import { until } from '../support/project';
+import { ENGINES, until } from '../support/project';
 import { EXISTING, RELEASED } from '../support/released-programs';
 
 const world = useGoogle(EXISTING);
@@ -103,4 +103,12 @@ test("on a Shared VPC an upgrade adds the grants that were missing, and not even
   expect([...google.resources].filter(([path]) => !path.includes('/services/'))).toEqual([
     ['projects/host/iam/policy', before],
   ]);
+});
+
+test.each(ENGINES)('under %s, the refusal of such a new shape does not stop a destroy', async (engine) => {
+  const project = (world.project = world.another(engine));
+  await upgrade('provider-6', { pool: { acceleratorType: 'v6e-32' } });
+  expect(await project.fail('plan')).toContain('topology is "4x8"');
+  await project.run('destroy');
+  expect(project.instances).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import * as library from 'cdktf-google-tpu';
+import { commandOn } from '../../support/command';
 import { useGoogle } from '../support/google-project';
 import { useControlPlane } from '../support/kubernetes/control-plane';
 import { PROGRAMS } from '../support/programs-of-1c35071';
@@ -22,6 +23,23 @@ describe.each(ENGINES)('under %s', (engine) => {
     const project = await upgrade('capacity-options', engine);
     await project.expectNoChange();
     expect(await project.run('plan', '-refresh=false')).toContain('No changes');
+  });
+
+  test('keep restores a TPU of that release, and not one that runs once, and its protection holds', async () => {
+    const project = await upgrade('capacity-options', engine);
+    const { emulator } = world;
+    const member = emulator.nodes.find(({ name }) => /fleet.*-0$/.test(name))!;
+    emulator.preempt(member.name);
+    emulator.remove(emulator.queuedResources.find(({ name }) => name.includes('flex'))!.name);
+    const keep = await commandOn(world).run(['keep', project.cwd, '--once'], {
+      env: { TERRAFORM_BINARY_NAME: engine },
+    });
+    expect([keep.status, keep.stdout.match(/ replaced .*/g)]).toEqual([
+      0,
+      [expect.stringContaining('fleet["0"]')],
+    ]);
+    await project.expectNoChange();
+    expect(await project.fail('destroy')).toContain('deletionProtection');
   });
 
   test('a cluster, a pool, a class, jobs and services plan no change', async () => {

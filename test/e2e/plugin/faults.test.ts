@@ -76,7 +76,8 @@ describe.each(KINDS)('$kind', ({ add, collection }) => {
     await project.run('apply');
     for (const body of [{}, { error: { code: 404, status: 'NOT_FOUND', message: 'No route.' } }]) {
       emulator.inject({ kind: 'WRONG_BODY', on: 'get', body, times: 99 });
-      expect(await project.fail('destroy')).toContain("The answer was not the API's");
+      expect(await project.fail('apply')).toContain("The answer was not the API's");
+      expect(await project.fail('destroy')).toContain('has deletionProtection');
       emulator.clearFaults();
     }
     expect([held().length, project.instances.length]).toEqual([1, 1]);

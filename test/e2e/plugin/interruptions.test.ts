@@ -122,15 +122,15 @@ describe.each(KINDS)('$kind', ({ add, address, collection, slowState }) => {
     await project.expectDestroyToNothing();
   });
 
-  test('that a killed deploy left is replaced if the code has changed since', async () => {
+  test('that a killed deploy left, and Google then granted, is not given back for an edit', async () => {
     const { project, emulator } = world;
     emulator.hold(slowState);
     await project.write(add);
     await startAndSignal('SIGKILL');
     emulator.release();
     await project.write((stack) => add(stack, {}, { acceleratorType: 'v6e-8' }));
-    await project.run('apply');
-    expect(emulator.nodes).toMatchObject([{ acceleratorType: 'v6e-8' }]);
+    expect(await project.fail('apply')).toContain('The plan showed no delete, so it is left alone');
+    expect(emulator.nodes).toMatchObject([{ acceleratorType: 'v6e-4', state: 'READY' }]);
   });
 
   test('of the same name and settings, from another copy of the same program, is neither adopted nor deleted', async () => {

@@ -82,6 +82,7 @@ export class Project {
     return this.sandbox.start(binary(this.engine), [command, ...quiet, ...approve, ...flags], {
       cwd: this.cwd,
       env: this.env,
+      detached: true,
     });
   }
 
@@ -108,6 +109,14 @@ export class Project {
     const { status, output } = await finished;
     expect(status).toBe(1);
     return unwrapped(output);
+  }
+
+  /** Signals an apply's whole process group once the condition holds, as systemd, `timeout` or a CI runner would. */
+  async signalGroup(signal, condition, ...flags) {
+    const { child, finished } = this.start('apply', ...flags);
+    await until(condition);
+    process.kill(-child.pid!, signal);
+    return unwrapped((await finished).output);
   }
 
   async plan() {

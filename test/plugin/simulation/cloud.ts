@@ -5,6 +5,9 @@ import { EmulatorControls } from '../../../src/testing/emulator/controls';
 /** The emulator without sockets, on a clock that jumps to the next timer whenever everything waits. */
 export class Cloud extends EmulatorControls {
   latencyMs = 0;
+  /** For this long after a create, reads that have not shown the TPU yet say that there is none. */
+  lagMs = 0;
+  private readonly shown = new Set<string>();
   /** Told of each call before it takes effect. */
   onCall?: (call) => void;
   private timers: { due: number; wake: () => void }[] = [];
@@ -36,7 +39,14 @@ export class Cloud extends EmulatorControls {
     if (outcome === 'hang' || this.latencyMs)
       await this.sleep(outcome === 'hang' ? 1e9 : this.latencyMs / 2, signal);
     if (typeof outcome === 'string') return { status: 0, text: 'The connection closed.' };
+    if (this.isLagging(outcome.body))
+      return { status: 404, text: '{"error":{"code":404,"status":"NOT_FOUND","message":"Not found."}}' };
     return { status: outcome.status, text: JSON.stringify(outcome.body) };
+  }
+
+  private isLagging({ createTime, queuedResource }: any) {
+    if (!createTime || queuedResource || this.shown.has(createTime)) return false;
+    return this.time.now < Date.parse(createTime) + this.lagMs || !this.shown.add(createTime);
   }
 
   /** Runs the clock until the work is done. */

@@ -1,7 +1,7 @@
 import { Cloud } from './cloud';
 import { Terraform } from './terraform';
 
-const node = { acceleratorType: 'v6e-4', runtimeVersion: 'r' };
+const node = { acceleratorType: 'v6e-4', runtimeVersion: 'v2-alpha-tpuv6e' };
 
 /** The provider's two resources. Each describes a TPU named `tpu`, which a deploy waits for. */
 export const KINDS = [

@@ -1,5 +1,5 @@
-import type { Clock } from '../../tpu-api/deadline';
-import type { Diagnosis } from '../../tpu-api/errors';
+import type { Clock } from '../../../tpu-api/deadline';
+import type { Diagnosis } from '../../../tpu-api/errors';
 
 const REMEMBERED_MS = 300_000;
 

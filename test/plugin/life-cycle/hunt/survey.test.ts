@@ -1,4 +1,4 @@
-import { KINDS, newDeployment } from '../simulation/deployment';
+import { KINDS, newDeployment } from '../../simulation/deployment';
 
 describe.each(KINDS)('$kind', ({ type, tpu }) => {
   const code = { [`${type}.tpu`]: tpu() };

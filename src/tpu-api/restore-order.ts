@@ -1,0 +1,30 @@
+/** How `keep` has the provider bring TPUs back. It is an update, so that an entry never leaves the state. */
+
+/** Holds the path of a JSON file with a `RestoreOrder`. */
+export const RESTORE_VARIABLE = 'TPUAPI_RESTORE';
+
+export interface RestoreOrder {
+  /** The stack's own folder. Terraform runs in another. */
+  readonly folder: string;
+  /** The `id` of each entry to restore. Every other entry is left as it is. */
+  readonly ids: readonly string[];
+}
+
+/** The attributes that only the provider sets. Every other one is taken from the state. */
+export const OUTPUT_ATTRIBUTES = [
+  'id',
+  'create_time',
+  'grant_time',
+  'state',
+  'state_reason',
+  'capacity_type',
+  'granted_option',
+  'health',
+  'health_reason',
+  'worker_ips',
+  'pending',
+  'attempts',
+  'labels_outdated',
+  'node_ids',
+  'network_endpoints',
+];
