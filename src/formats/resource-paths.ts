@@ -62,3 +62,6 @@ export function reservationPath(reservation: string, project: string, zone: stri
     ? path
     : `projects/${project}/locations/${zone}/reservations/${path}`;
 }
+
+/** The Terraform address of a resource, from that of one of its copies. */
+export const withoutInstanceKey = (address: string): string => address.replace(/\[.*/s, '');

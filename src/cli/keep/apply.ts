@@ -1,3 +1,4 @@
+import { withoutInstanceKey } from '../../formats/resource-paths';
 import type { Entry } from '../stack/state';
 import type { Plan } from './planner';
 import { followTerraform, type Message } from './terraform-run';
@@ -44,7 +45,7 @@ export class Apply {
     } finally {
       stop.removeEventListener('abort', onStop);
       // One that stays in state does nothing, and the next deploy removes it.
-      const runners = new Set([...provisioners.values()].map((address) => address.replace(/\[.*/s, '')));
+      const runners = new Set([...provisioners.values()].map(withoutInstanceKey));
       for (const runner of this.hasBegun ? runners : [])
         await terraform.read('state rm', ...stateFlags, runner).catch(() => undefined);
     }

@@ -1,5 +1,5 @@
 /** What a stack can prove about a TPU, at one moment. */
-import { lastSegment } from '../../formats/resource-paths';
+import { lastSegment, withoutInstanceKey } from '../../formats/resource-paths';
 import type { HuntNote } from '../../tpu-api/journal';
 import { huntIdIn, ownerHash, parseOwnerLabel, stateHash } from '../../tpu-api/owner-label';
 import type { CloudTpu } from '../google/cloud-tpus';
@@ -52,7 +52,7 @@ export class StackView {
   }
 
   public runsOnce(ownerKey: string): boolean {
-    return Boolean(this.blocks.get(ownerKey.replace(/\[.*/s, ''))?.run_once);
+    return Boolean(this.blocks.get(withoutInstanceKey(ownerKey))?.run_once);
   }
 
   public entryOf(tpu: CloudTpu): (Entry & { readonly code?: Block }) | undefined {

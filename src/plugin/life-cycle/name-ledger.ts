@@ -1,4 +1,4 @@
-export const withoutInstanceKey = (address: string): string => address.replace(/\[.*/, '');
+import { withoutInstanceKey } from '../../formats/resource-paths';
 
 /**
  * The names that one plan frees and takes. Terraform neither orders a destroy and a create at two addresses, nor

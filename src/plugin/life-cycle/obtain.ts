@@ -51,7 +51,7 @@ export async function obtain<M extends TpuModel>(
   const { warnings = [], ...outcome } = await conclude();
   const endsCreate = outcome.state?.pending === false && (!prior || prior.pending);
   const others = endsCreate ? await warnOfStrays(action, hunt.labels) : [];
-  hunt.release();
+  hunt.note.release();
   return { ...outcome, warnings: [...warnings, ...hunt.warnings, ...others] };
 }
 

@@ -8,6 +8,7 @@ import { isLive, phaseInState, type ResourceType, type TpuModel } from '../resou
 import { secondsOf } from './action';
 import { candidatesOf, mayStayQueued } from './candidates';
 import { compareWithGoogle, compareWithPrior, importNeverReplaces, priorSpellings } from './compare';
+import { notHealthy, pastExpiry, planForEnded } from './condition';
 import { isAbandoned, isProtected, protectedFrom } from './give-back';
 import { pathsHeldBy, pathsWantedBy } from './held-names';
 import { checkOffered } from './offers';
@@ -236,38 +237,3 @@ function isUnfinished<M extends TpuModel>(
       each.zone === prior.zone && each.capacityType === prior.capacityType && mayStayQueued(each, candidates),
   );
 }
-
-function planForEnded<M extends TpuModel>(
-  { prior, config, privateData }: Located<M> & { readonly prior: M },
-  hasExpired: boolean,
-): { replaces: boolean; warning?: Notice } {
-  if (hasExpired && !prior.pending) {
-    const summary = `${prior.name} is past its expiresAfter, and is not created again`;
-    return { replaces: false, warning: { summary, detail: 'For a new TPU, apply with -replace.' } };
-  }
-  const summary = `${prior.name} is ${prior.state}. ${prior.stateReason ?? ''}`.trim();
-  if (prior.state === GONE && (prior.pending || !config.runOnce))
-    return {
-      replaces: true,
-      warning: { summary, detail: 'It will be created again.' },
-    };
-  if (config.replaceWhenEnded === false || config.runOnce) return { replaces: false };
-  if (privateData.observed) {
-    const detail = 'It is imported as it is. With replaceWhenEnded: true, a later deploy replaces it.';
-    return { replaces: false, warning: { summary, detail } };
-  }
-  if (privateData.importedEnded && !config.replaceWhenEnded) return { replaces: false };
-  const isHeld = isProtected(prior) && !config.deletionProtection;
-  const detail = isHeld ? 'The deploy after this one replaces it.' : 'It will be deleted and created again.';
-  return { replaces: !isHeld, warning: { summary, detail } };
-}
-
-const notHealthy = ({ name, healthReason }: TpuModel): Notice => ({
-  summary: `${name} is not healthy`,
-  detail: `${healthReason}\n\nNothing is replaced for this, since Google may repair it. If it lasts, apply with -replace.`,
-});
-
-const pastExpiry = ({ name }: TpuModel): Notice => ({
-  summary: `${name} is past its expiresAfter`,
-  detail: '`cdktf-google-tpu prune` may delete it. To keep it, raise expiresAfter or take it off.',
-});

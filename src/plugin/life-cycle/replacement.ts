@@ -1,12 +1,12 @@
 /** What a plan says, and tells the delete, when an edit needs a new TPU. */
 import { isDeepStrictEqual } from 'node:util';
+import { withoutInstanceKey } from '../../formats/resource-paths';
 import { withoutSupport } from '../../formats/support-block';
 import { isGranted } from '../../tpu-api/status';
 import { holdsTpu, phaseInState, type ResourceType, type TpuModel } from '../resources/resource-type';
 import { candidateFor, candidatesOf } from './candidates';
 import type { Sides } from './compare';
 import { isAbandoned } from './give-back';
-import { withoutInstanceKey } from './name-ledger';
 import { wasAskedAs } from './ownership';
 import type { Notice, Session, Succession } from './session';
 

@@ -1,3 +1,4 @@
+import { withoutInstanceKey } from '../../formats/resource-paths';
 import type { AttemptRecord } from '../../tpu-api/attempt-record';
 import type { Transport } from '../../tpu-api/connection';
 import type { Clock } from '../../tpu-api/deadline';
@@ -6,7 +7,7 @@ import { Listings } from '../../tpu-api/listings';
 import type { Settings } from '../../tpu-api/settings';
 import { ZoneVerdicts } from './hunt/zone-verdicts';
 import { Leftovers } from './leftovers';
-import { NameLedger, withoutInstanceKey } from './name-ledger';
+import { NameLedger } from './name-ledger';
 
 /** What can be told of the Terraform command that started the provider. */
 export interface Invocation {
