@@ -181,7 +181,40 @@ const STEPS: Record<string, [number, fc.Arbitrary<any>, (world: World, argument)
   // Terraform takes SIGTERM as it takes Ctrl-C.
   interrupt: [3, moment, (world, interruptAfter) => world.deploy({ interruptAfter })],
   kill: [3, moment, (world, killAfter) => world.deploy({ killAfter })],
-  destroy: [1, fc.constant(0), (world) => world.deploy({ isDestroy: true })],
+  // Chance alone seldom brings several grants that nobody watches.
+  raceUnwatched: [
+    2,
+    fc.tuple(
+      fc.shuffledSubarray(ZONES, { minLength: 2 }),
+      fc.constantFrom('interruptAfter', 'killAfter'),
+      fc.option(zone),
+    ),
+    async (world, [grants, signal, slow]) => {
+      const { cloud, written } = world;
+      if (!written.request) return;
+      written.request.options = [{ zones: ZONES, race: true, waitFor: '2m' }];
+      ZONES.forEach((each) => cloud.hold(slow ? 'PROVISIONING' : 'WAITING_FOR_RESOURCES', each));
+      // With a slow zone, the deploy sees another one run before it is stopped.
+      if (slow) void cloud.sleep(50_000).then(() => cloud.release(ZONES.find((each) => each !== slow)));
+      await world.deploy({ [signal]: 90_000 });
+      await cloud.run(cloud.sleep(MINUTE));
+      for (const each of new Set([...grants, ...ZONES])) {
+        cloud.release(each);
+        cloud.time.now += MINUTE;
+      }
+    },
+  ],
+  destroy: [
+    1,
+    fc.boolean(),
+    async (world, renames) => {
+      // A new id with the same name is an edit that a guard refuses.
+      const { ids } = world;
+      if (renames) world.ids = { vm: `${ids.vm}y`, request: `${ids.request}y` };
+      await world.deploy({ isDestroy: true });
+      world.ids = ids;
+    },
+  ],
   keep: [
     2,
     fc.oneof(fc.constant({}), fc.record({ interruptAfter: moment }), fc.record({ killAfter: moment })),

@@ -30,7 +30,7 @@ export async function conditionsOf(stack: Stack, stop: AbortSignal): Promise<Con
   const all = (await stack.entries()).filter(({ isBundled }) => isBundled);
   const entries = all.filter(({ isDeposed }) => !isDeposed);
   const unsettled = new Set(
-    all.filter((each) => each.isDeposed || each.isTainted).map(({ address }) => address),
+    all.filter((each) => each.isDeposed || each.isTainted || each.observed).map(({ address }) => address),
   );
   const { blocks } = stack;
   const sourceOf = ({ alias, attributes }: Entry): string => `${alias} ${attributes.project}`;
@@ -113,6 +113,6 @@ function conditionOf(
   const held =
     whyLeftEnded(entry) ??
     ((code?.lifecycle?.prevent_destroy && 'it has preventDestroy') ||
-      (isUnsettled && 'a deploy left it tainted or half replaced. Deploy again'));
+      (isUnsettled && 'a deploy left it tainted, half replaced or half imported. Deploy again'));
   return held ? staying('left', held) : { is: 'ended', message: what };
 }

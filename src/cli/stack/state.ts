@@ -49,6 +49,7 @@ export interface Entry {
   readonly attributes: Attributes;
   /** From the provider's private data. */
   readonly huntId?: string;
+  readonly observed?: boolean;
   readonly importedEnded?: boolean;
   readonly begunByKeep?: boolean;
 }
@@ -97,7 +98,7 @@ export function entriesIn(stateJson: string): Entry[] {
     const isBundled = type.startsWith('tpuapi_');
     return instances.map(
       ({ index_key: key, deposed, status, dependencies = [], attributes, private: bytes }) => {
-        const { huntId, importedEnded, begunByKeep } = JSON.parse(
+        const { huntId, observed, importedEnded, begunByKeep } = JSON.parse(
           (isBundled && bytes && atob(bytes)) || '{}',
         );
         return {
@@ -112,6 +113,7 @@ export function entriesIn(stateJson: string): Entry[] {
           dependencies,
           attributes,
           huntId,
+          observed,
           importedEnded,
           begunByKeep: begunByKeep && attributes.pending,
         };

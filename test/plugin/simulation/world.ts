@@ -104,10 +104,27 @@ export class World {
       this.violations.push(`${tpu.name} is still wanted`);
   }
 
+  /** Of the requests of an unfinished hunt that run, the one that the state has as running, or else the first granted. */
+  private get firstOfSeveralGrants() {
+    const entry = this.terraform.entryAt(this.addressOf('request'))?.values;
+    const grants = this.cloud.tpus.filter((tpu) => entry && isRunning(tpu) && isIn([entry], tpu));
+    const grantTime = (tpu) => this.cloud.nodes.find((node) => node.queuedResource === tpu.name)!.createTime;
+    const inState = grants.find(
+      ({ createTime }) => entry.state === 'ACTIVE' && createTime === entry.createTime,
+    );
+    return (
+      grants.length > 1 && (inState ?? grants.sort((a, b) => grantTime(a).localeCompare(grantTime(b)))[0])
+    );
+  }
+
   private async run(terraform: Terraform, trouble) {
     const other = terraform === this.twin ? this.terraform : this.twin;
     this.running = { terraform, own: structuredClone(entriesOf(terraform)), others: entriesOf(other) };
+    const first =
+      terraform === this.terraform && !this.isTroubled && !this.cloud.lagMs && this.firstOfSeveralGrants;
     const result = await terraform.deploy(trouble);
+    if (first && !isIn(terraform.doomed, first) && result === 'done')
+      expect(this.cloud.tpus.map(({ createTime }) => createTime)).toContain(first.createTime);
     // A call that a killed process had sent still arrives.
     await this.cloud.run(this.cloud.sleep(this.cloud.latencyMs));
     this.running = undefined;
@@ -157,7 +174,8 @@ export class World {
   /** As `keep` does, it restores each finished entry whose TPU has ended or vanished. */
   async keep(trouble) {
     const { state } = this.terraform;
-    const isDue = ({ address, values, isDeposed, isTainted }) =>
+    const isDue = ({ address, values, isDeposed, isTainted, private: bytes }) =>
+      !/"(observed|importedEnded)":true/.test(Buffer.from(bytes ?? '').toString()) &&
       !isDeposed &&
       !isTainted &&
       !values.pending &&

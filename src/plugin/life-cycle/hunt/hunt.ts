@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { LONGEST_POLL_MS } from '../../../tpu-api/deadline';
 import { type Diagnosis, explain } from '../../../tpu-api/errors';
 import { hasEnded } from '../../../tpu-api/status';
@@ -50,6 +51,7 @@ export class Hunt<M extends TpuModel> implements Board<M> {
     private readonly prior: M | undefined,
     public readonly huntId: string,
   ) {
+    setMaxListeners(0, this.over.signal);
     const hasOthers = candidates.length > 1 || (prior?.attempts?.length ?? 1) > 1;
     this.calls = action.fork({ retries: hasOthers ? FEW_RETRIES : undefined, cancel: this.over.signal });
     this.patienceMs =
