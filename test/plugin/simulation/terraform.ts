@@ -3,6 +3,7 @@
  * two plan calls for a replacement, deposed and tainted entries, concurrent changes, Ctrl-C and SIGKILL.
  */
 import { deepEqual, doesNotMatch } from 'node:assert/strict';
+import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { snakeCase } from '../../../src/formats/snake-case';
 import { fromWire, toWire } from '../../../src/plugin/protocol/values';
@@ -86,6 +87,7 @@ export class Terraform {
     const { cloud } = this;
     const journal = this.folder.open();
     const interruption = new AbortController();
+    setMaxListeners(0, interruption.signal);
     let isKilled = false;
     const unlessKilled = (result) => (isKilled ? new Promise<never>(() => undefined) : result);
     const environment = {
