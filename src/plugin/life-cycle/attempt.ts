@@ -129,6 +129,12 @@ export class Attempt<M extends TpuModel> {
     return (runOnce || replaceWhenEnded === false) && phase === 'ended' && state !== 'FAILED';
   }
 
+  /** The state and the journal may both have a TPU, each by another mark, and only a look shows that it is one. */
+  public isSameAs(other: Attempt<M>): boolean {
+    const { createTime } = this.record;
+    return createTime !== undefined && createTime === other.record.createTime && this.path === other.path;
+  }
+
   /** Throws what Google refused with. The attempt may exist nonetheless, if an earlier try went unanswered. */
   public async send(values: M): Promise<void> {
     const { type, api, defaults } = this.action;

@@ -65,7 +65,7 @@ async function isCovered<M extends TpuModel>(attempt: Attempt<M>, warrant: Warra
     case 'later-grant':
       // Every request of a hunt carries its protection, which is for the one that is kept.
       await warrant.kept.look();
-      return warrant.kept !== attempt && warrant.kept.phase === 'running';
+      return warrant.kept.path !== attempt.path && warrant.kept.phase === 'running';
     case 'not-granted':
       return !isGranted(attempt.phase);
     case 'outdated':

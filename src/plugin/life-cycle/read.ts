@@ -42,9 +42,9 @@ export async function read<M extends TpuModel>(
   // A deposed entry is about to be deleted, so it must not take in what the current one may hold.
   const mayHaveMore = entry.pending || (!mayBeDeposed && known.every(({ phase }) => hasEnded(phase)));
   const found = mayHaveMore ? await othersOfHunt(action, huntId, known) : [];
-  const attempts = [...known, ...found].filter(
-    (each) => !each.isGone || (entry.pending && each.hasDoneItsJob),
-  );
+  const attempts = [...known, ...found]
+    .filter((each, index, all) => !all.slice(0, index).some((earlier) => earlier.isSameAs(each)))
+    .filter((each) => !each.isGone || (entry.pending && each.hasDoneItsJob));
   forgetAccountedFor(action, known, attempts);
   if (attempts.length === 0)
     return entry.state === GONE ? { state: entry } : readGone(action, known[0], mayBeDeposed);

@@ -50,3 +50,22 @@ describe.each(KINDS)('$kind', ({ type, tpu }) => {
     expect(cloud.tpus).toEqual(before);
   });
 });
+
+test.each(KINDS)(
+  '$kind that an entry has recorded twice is not taken for the later of two grants',
+  async ({ type, tpu }) => {
+    const { cloud, terraform, deploy } = newDeployment();
+    const code = { [`${type}.tpu`]: tpu() };
+    await deploy(code);
+    const before = cloud.tpus;
+    const [{ values }] = terraform.state;
+    const record = { zone: values.zone, capacityType: values.capacityType, createTime: values.createTime };
+    Object.assign(values, { pending: true, attempts: [record, record] });
+    expect([await terraform.deploy({ restores: new Set([values.id]) }), cloud.tpus]).toEqual([
+      'done',
+      before,
+    ]);
+    Object.assign(terraform.state[0].values, { pending: true, attempts: [record, record] });
+    expect([await deploy(code), cloud.tpus]).toEqual(['done', before]);
+  },
+);

@@ -16,6 +16,12 @@ export function settle<M extends TpuModel>(
   for (const slot of slots) {
     const { attempt, candidate, trouble, unanswered } = slot;
     if (slot.work) continue;
+    const first = [...slots].find((each) => each.attempt.isSameAs(attempt)) ?? slot;
+    if (first !== slot) {
+      first.candidate ??= candidate;
+      slots.delete(slot);
+      continue;
+    }
     const silence = trouble?.error ?? (attempt.isUnanswered ? unanswered : undefined);
     if (candidate && silence?.isAmbiguous) itinerary.tellFleet(candidate, silence.diagnosis);
     if (slot.isUnsent && !attempt.remote && (!slot.mayExist || attempt.isUnanswered)) continue;
