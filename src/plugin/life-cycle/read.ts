@@ -66,7 +66,7 @@ async function refreshed<M extends TpuModel>(
   const best = bestOf(attempts);
   const isAnother = best?.record.createTime !== entry.createTime;
   const isSettled =
-    best &&
+    best?.hasLooked &&
     (best.phase === 'running' ? attempts.length === 1 : attempts.every(({ phase }) => hasEnded(phase)));
   const pending = (entry.pending === true || isAnother || attempts.length > 1) && !isSettled;
   const records = pending || attempts.length > 1 ? attempts.map(({ record }) => record) : undefined;

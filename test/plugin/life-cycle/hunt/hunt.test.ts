@@ -198,3 +198,12 @@ test('under runOnce, a job that is over between two polls is not begun again in 
     expect([await terraform.deploy(), await terraform.deploy(), asked]).toEqual(['done', 'done', [ZONES[0]]]);
   }
 });
+
+test('a hunt is not taken for over while the zone of its grant cannot be read', async () => {
+  const { cloud, terraform } = hunting([{ zones: ZONES.slice(0, 2), race: true }]);
+  cloud.hold('PROVISIONING', ZONES[1]);
+  await terraform.deploy({ interruptAfter: 200_000 });
+  cloud.tpus.forEach(({ name }) => cloud.remove(name));
+  cloud.setUnreachable([ZONES[0]]);
+  expect(await terraform.deploy()).toBe('failed');
+});
