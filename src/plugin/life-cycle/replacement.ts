@@ -40,7 +40,7 @@ export function consentTo<M extends TpuModel>(
   const risk = `${prior.name} is ${prior.state} in ${prior.zone}. Changing its ${props} takes a new TPU, and one that is given back may not be granted again for days.`;
   if (forbidsReplacement(sides))
     throw new Error(
-      `${risk}\n\nallowReplacement is not true, so nothing was changed. Undo the edit, or set allowReplacement: true.`,
+      `${risk}\n\nallowReplacement is ${config.allowReplacement ?? 'not known until the apply'}, so nothing was changed. Undo the edit, or set allowReplacement: true.`,
     );
   // Terraform folds warnings with one summary into one, which suits a fleet's members.
   const summary = `${withoutInstanceKey(config.ownerKey ?? '')} gives back a running TPU`;

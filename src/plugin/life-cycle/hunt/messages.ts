@@ -99,6 +99,8 @@ export function describeWait<M extends TpuModel>(attempt: Attempt<M>, waitMs = I
   const place = describePlace({ zone: target.zone, capacityType: record.capacityType });
   if (attempt.isUnanswered)
     return `Google did not answer the create in ${place}. Watching whether it arrives.`;
+  if (attempt.isGivenUp && status.phase === 'queued')
+    return `${status.state} in ${place}. It is being withdrawn.`;
   const limit =
     status.phase === 'queued' && waitMs < Infinity ? ` It moves on after ${duration(waitMs)}.` : '';
   return `${status.state} in ${place}. ${WAITS[status.phase]}${limit}`;
