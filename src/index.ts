@@ -83,11 +83,13 @@ export {
   type SystemPool,
   type TpuClusterProps,
 } from './gke/cluster/cluster-props';
+export type { MaintenanceExclusion, MaintenanceWindow } from './gke/cluster/maintenance';
 export { TpuCluster } from './gke/cluster/tpu-cluster';
 export type { TpuComputeClassProps } from './gke/compute-class/class-props';
 export { TpuComputeClass } from './gke/compute-class/tpu-compute-class';
 export { KubernetesObjects } from './gke/kubernetes/kubernetes-objects';
 
+export type { PatchOptions } from './gke/kubernetes/patches/patches';
 export type { TpuJobProps } from './workloads/job-props';
 export { TpuJob } from './workloads/tpu-job';
 export { TpuService, type TpuServiceProps } from './workloads/tpu-service';

@@ -56,6 +56,18 @@ const table: EditTable = {
       effect: 'in place',
       note: 'Only the control plane is upgraded.',
     },
+    { prop: 'maintenanceWindow.startTime', after: '03:00', effect: 'in place' },
+    {
+      prop: 'maintenanceExclusions',
+      after: [{ startTime: '2098-01-01T00:00:00Z', endTime: '2098-03-01T00:00:00Z' }],
+      effect: 'in place',
+    },
+    {
+      prop: 'autoprovisioningScopes',
+      after: ['devstorage.read_write'],
+      effect: 'in place',
+      note: 'Only the nodes that GKE creates later get them.',
+    },
     { prop: 'labels', after: { team: 'speech' }, effect: 'in place' },
     { prop: 'authorizedNetworks', after: OFFICE, effect: 'in place' },
     {

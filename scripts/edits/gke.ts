@@ -157,7 +157,13 @@ const ON_RUNNING_NODES: Edit[] = [
   { prop: 'taints', after: [{ key: 'team', effect: 'NoSchedule', value: 'speech' }], effect: 'in place' },
   { prop: 'tags', after: ['worker'], effect: 'in place' },
   { prop: 'autoRepair', after: false, appears: '"autoRepair":false', effect: 'in place' },
-  { prop: 'autoUpgrade', after: false, appears: '"autoUpgrade":false', effect: 'in place' },
+  {
+    prop: 'autoUpgrade',
+    after: false,
+    appears: '"autoUpgrade":false',
+    effect: 'in place',
+    note: 'Only in a cluster that is on no release channel.',
+  },
   {
     prop: 'network',
     after: shared('network'),

@@ -1,5 +1,5 @@
 import { NatMode, TpuBucket, TpuIdentity, TpuNetwork, type TpuNetworkProps, TpuSlice } from '../../src';
-import { ACCOUNT, EXISTING, rename, setUpGoogle, WIRING } from './common';
+import { ACCOUNT, EXISTING, leftOut, rename, setUpGoogle, WIRING } from './common';
 import { type EditRoute, type EditTable, shared } from './format';
 
 const replaced = (...ids: string[]) => ids.map((id) => `replace ${id}`);
@@ -101,7 +101,9 @@ const bucket: EditTable = {
     'A replacement fails at a bucket that is not empty, or with `forceDestroy` deletes its objects. Its grants are made again.',
   create: ({ stack, id }, props) =>
     new TpuBucket(stack, id, props).grantRead(TpuIdentity.fromEmail(stack, `${id}-reader`, ACCOUNT)),
-  columns: [{ title: 'Effect', props: {}, replaced: replaced('Default', 'reader/BucketRead') }],
+  columns: [
+    { title: 'Effect', props: {}, replaced: replaced('Default', 'reader/BucketGet', 'reader/BucketRead') },
+  ],
   edits: [
     { ...rename, effect: 'replace' },
     {
@@ -118,6 +120,7 @@ const bucket: EditTable = {
       appears: '"hierarchicalNamespace":{"enabled":true}',
       effect: 'replace',
     },
+    { ...leftOut('hierarchicalNamespace', true), effect: 'nothing' },
     { prop: 'labels', after: { team: 'speech' }, effect: 'in place' },
     { prop: 'forceDestroy', after: true, effect: 'nothing' },
     ...WIRING,

@@ -64,6 +64,7 @@ export function shapesPage(): string {
   return page(
     'Shapes',
     `The hardware as Google documented it on ${CATALOG_DATE}, with the list prices of ${PRICES_DATE}. None of it was tried against Google Cloud.`,
+    "A zone such as `us-south1-ai1b` is an AI zone, which may need the project's `ai-zones-visibility` feature turned on.",
     ...GENERATIONS.flatMap(section),
     '## Sources for every generation',
     SHARED_SOURCES.map((source) => `- ${source}`).join('\n'),

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { ROOT } from './root';
@@ -23,6 +23,9 @@ const PROVIDER = {
   plugins: leaving(/\/google-transport\.js$/, './google-transport.cjs'),
 };
 
+export const SCHEMAS = 'kubernetes-schemas.json';
+const LIBRARY = { plugins: leaving(/^\.\/schemas\.json$/, `./${SCHEMAS}`) };
+
 const COMMAND = {
   banner: { js: '#!/usr/bin/env node' },
   supported: { 'dynamic-import': false },
@@ -33,7 +36,7 @@ const COMMAND = {
 };
 
 const BUNDLES: [source: string, output: string, options?: BuildOptions][] = [
-  ['index.ts', 'index.js'],
+  ['index.ts', 'index.js', LIBRARY],
   ['testing/index.ts', 'testing.js'],
   ['plugin/main.ts', 'provider/provider.cjs', PROVIDER],
   ['tpu-api/google-transport.ts', 'provider/google-transport.cjs', PROVIDER],
@@ -53,7 +56,7 @@ const SHARED: BuildOptions = {
 };
 
 export const bundleForJsii = (outfile: string): Promise<unknown> =>
-  build({ ...SHARED, entryPoints: ['src/jsii/main.ts'], outfile });
+  build({ ...SHARED, ...LIBRARY, entryPoints: ['src/jsii/main.ts'], outfile });
 
 /** Writes the JavaScript of dist/, and the licences of the packages that went into it. */
 export async function bundle(): Promise<void> {
@@ -70,6 +73,7 @@ export async function bundle(): Promise<void> {
   );
   for (const [, output, options] of BUNDLES)
     if (options === COMMAND) chmodSync(join(ROOT, 'dist', output), 0o755);
+  copyFileSync(join(ROOT, 'src/gke/kubernetes/patches/schemas.json'), join(ROOT, 'dist', SCHEMAS));
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile!.inputs));
   const packages = new Set(
     inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []),

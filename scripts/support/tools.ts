@@ -1,8 +1,8 @@
-/** The pinned programs of the end-to-end tests and the benchmark, from conda-forge. */
+/** The pinned programs of the end-to-end tests and the benchmark: from conda-forge, and else from Go's and Python's packages. */
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 
 const PINS = {
   terraform: 'terraform=1.15.5',
@@ -24,27 +24,57 @@ const prefixOf = (tool: Tool): string => join(CACHE, PINS[tool].replace('=', '-'
 export const binDirectory = (tool: Tool): string => join(prefixOf(tool), 'bin');
 export const binary = (tool: Tool): string => join(binDirectory(tool), tool);
 
+const run = (command: string, args: string[], env = {}): void =>
+  void execFileSync(command, args, { stdio: 'inherit', env: { ...process.env, ...env } });
+
+/** Fills a folder once. One that an interrupted run left half full is filled again. */
+function installOnce(prefix: string, install: () => void): void {
+  const receipt = join(prefix, 'installed');
+  if (existsSync(receipt)) return;
+  rmSync(prefix, { recursive: true, force: true });
+  console.log(`Installing ${prefix}`);
+  install();
+  writeFileSync(receipt, '');
+}
+
 export function installTools(tools = Object.keys(PINS) as Tool[]): void {
-  for (const tool of tools) {
-    const prefix = prefixOf(tool);
-    const receipt = join(prefix, 'installed');
-    if (existsSync(receipt)) continue;
-    rmSync(prefix, { recursive: true, force: true });
-    console.log(`Installing ${PINS[tool]} with micromamba into ${prefix}`);
-    const args = [
-      'create',
-      '--quiet',
-      '--yes',
-      '--prefix',
-      prefix,
-      '--override-channels',
-      '--channel',
-      'conda-forge',
-      PINS[tool],
-    ];
-    execFileSync('micromamba', args, { stdio: 'inherit' });
-    writeFileSync(receipt, '');
-  }
+  const flags = ['--quiet', '--yes', '--override-channels', '--channel', 'conda-forge'];
+  for (const tool of tools)
+    installOnce(prefixOf(tool), () =>
+      run('micromamba', ['create', ...flags, '--prefix', prefixOf(tool), PINS[tool]]),
+    );
+}
+
+const FAKE_GCS = 'github.com/fsouza/fake-gcs-server@v1.56.1';
+const JOBSET = 'sigs.k8s.io/jobset@v0.10.1';
+// From 0.12.12 Orbax can do without the grant that the test is for.
+const TRAINER = [
+  'orbax-checkpoint==0.12.8',
+  'jax==0.10.2',
+  'gcsfs==2026.12.0',
+  'google-cloud-storage==3.18.2',
+];
+
+const folderOf = (pin: string): string => join(CACHE, basename(pin).replace(/@v|==/, '-'));
+
+export const FAKE_GCS_SERVER = join(folderOf(FAKE_GCS), 'fake-gcs-server');
+export const JOBSET_DEFINITION = join(folderOf(JOBSET), 'jobset.x-k8s.io_jobsets.yaml');
+/** A Python that has JAX and Orbax. */
+export const TRAINER_PYTHON = join(folderOf(TRAINER[0]), 'bin/python');
+
+/** What conda-forge lacks. It takes Go, and Python 3.11 or later. */
+export function installPackages(): void {
+  installOnce(folderOf(JOBSET), () => {
+    const { Dir } = JSON.parse(
+      execFileSync('go', ['mod', 'download', '-json', JOBSET], { encoding: 'utf8' }),
+    );
+    cpSync(join(Dir, 'config/components/crd/bases', basename(JOBSET_DEFINITION)), JOBSET_DEFINITION);
+  });
+  installOnce(folderOf(TRAINER[0]), () => {
+    run('python3', ['-m', 'venv', folderOf(TRAINER[0])]);
+    run(TRAINER_PYTHON, ['-m', 'pip', 'install', '--quiet', '--no-compile', ...TRAINER]);
+  });
+  installOnce(folderOf(FAKE_GCS), () => run('go', ['install', FAKE_GCS], { GOBIN: folderOf(FAKE_GCS) }));
 }
 
 export const PLATFORM = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;

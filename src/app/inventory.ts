@@ -47,8 +47,8 @@ export interface TpuEntry {
   readonly candidates: readonly Candidate[];
   /** Set when capacity options decide among the places. */
   readonly hunts: boolean;
-  /** Set for a workload, whose chips are those of this pool or class. */
-  readonly runsOn?: IConstruct;
+  /** Set for a workload, whose chips are those of a pool of `mostSlices`, or of a class. */
+  readonly runsOn?: { readonly nodes: IConstruct; readonly mostSlices?: number; readonly queue?: string };
   readonly claims: readonly NameClaim[];
   readonly nodeBlock?: { readonly cidr: string; readonly network?: string };
 }
@@ -82,6 +82,24 @@ function hasMovedAway(resource: TerraformResource): boolean {
 export function times(a: number | undefined, b: number | undefined): number | undefined {
   if (a === 0 || b === 0) return 0;
   return a === undefined || b === undefined ? undefined : a * b;
+}
+
+/** What a workload asks for. */
+export interface Demand {
+  readonly slices?: number;
+  /** The namespace and name of the queue that decides when it runs. */
+  readonly queue?: string;
+}
+
+/** The slices that workloads take at one time, if the jobs of a queue run in turn. */
+export function slicesAtOnce(demands: readonly Demand[]): number | undefined {
+  const largest = new Map<unknown, number>();
+  for (const each of demands) {
+    const key = each.queue ?? each;
+    largest.set(key, Math.max(largest.get(key) ?? 0, each.slices ?? NaN));
+  }
+  const sum = [...largest.values()].reduce((all, each) => all + each, 0);
+  return Number.isNaN(sum) ? undefined : sum;
 }
 
 /** The sets of places that can be held at one time: each place alone, but those of a race together. */

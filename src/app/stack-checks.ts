@@ -15,8 +15,8 @@ export interface Review {
   readonly tpus: readonly TpuEntry[];
   /** The TPUs of the stack under review. */
   readonly ownTpus: readonly TpuEntry[];
-  /** Whether the app has a resource of this Terraform type. */
-  hasResource(type: string): boolean;
+  /** The app's resources whose Terraform type matches. */
+  resourcesOf(type: RegExp): readonly TerraformResource[];
   /** Where to report on a construct. Problems of another stack's construct are dropped, and found in its own review. */
   problemsOf(construct: IConstruct): Problems;
 }
@@ -100,12 +100,14 @@ export class StackChecks extends TerraformElement {
     const byConstruct = new Map<IConstruct, Problems>();
     const isOwn = (construct: IConstruct): boolean =>
       (construct.node.scopes.findLast(TerraformStack.isStack) ?? stack) === stack;
-    let types: Set<string> | undefined;
+    const byType = new Map<string, TerraformResource[]>();
     const review: Review = {
-      hasResource: (type) =>
-        (types ??= new Set(
-          constructs.filter(TerraformResource.isTerraformResource).map((each) => each.terraformResourceType),
-        )).has(type),
+      resourcesOf: (type) => {
+        const matches = (each: TerraformResource): boolean => type.test(each.terraformResourceType);
+        if (!byType.has(type.source))
+          byType.set(type.source, constructs.filter(TerraformResource.isTerraformResource).filter(matches));
+        return byType.get(type.source)!;
+      },
       stack,
       constructs,
       tpus,

@@ -30,9 +30,9 @@ export interface ITpuIdentity extends IConstruct {
   readonly email: string;
   /** The grants that must exist before a TPU boots with it. */
   readonly prerequisites: TerraformResource[];
-  /** Lets it list and read the bucket's objects. */
+  /** Lets it list and read the bucket's objects, and read the bucket's settings. */
   grantBucketRead(bucket: ITpuBucket): void;
-  /** Lets it list, read, write and delete the bucket's objects. */
+  /** The same, and lets it write and delete objects. */
   grantBucketReadWrite(bucket: ITpuBucket): void;
   /** Lets it read a Secret Manager secret, given by its id or its `projects/…/secrets/…` path. */
   grantSecretAccess(secret: string): void;
@@ -50,9 +50,9 @@ export interface ITpuBucket extends IConstruct {
   readonly url: string;
   /** The bucket's region or multi-region, if it is known. */
   readonly location?: string;
-  /** Lets the identity list and read objects. */
+  /** Lets the identity list and read objects, and read the bucket's settings. */
   grantRead(identity: ITpuIdentity): void;
-  /** Lets the identity list, read, write and delete objects. */
+  /** The same, and lets it write and delete objects. */
   grantReadWrite(identity: ITpuIdentity): void;
 }
 

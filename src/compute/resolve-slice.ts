@@ -9,6 +9,7 @@ import { resolveMetadata, resolveServiceAccount, resolveTags } from '../tpu/host
 import { checkReservationZone } from '../tpu/located-paths';
 import { type MachineShape, resolveMachine } from '../tpu/machine-props';
 import { resolveInterfaces, withFullPaths } from '../tpu/network-interfaces';
+import { checkScript } from '../tpu/script-checks';
 import { nameOf } from '../tpu/tpu-props';
 import type { Problems } from '../validation/problems';
 import { plainFlag } from '../validation/readers';
@@ -38,6 +39,8 @@ export function resolveSlice(scope: Construct, props: TpuSliceProps, problems: P
       .refuse('MISSING_PROP', undefined, `The image for ${labelOf(shape)} is not known. Set it.`);
   }
   checkHostsAt(props, placement, problems);
+  if (!problems.at('dataDisks').refused)
+    checkScript(scope, props, { image, disks: props.dataDisks ?? [] }, problems);
   checkReservationZone(props.reservationName, placement, problems.at('reservationName'));
   const interfaces = resolveInterfaces(scope, props, problems).map((each) => withFullPaths(each, placement));
   interfaces.forEach((config, index) => {

@@ -83,7 +83,7 @@ export interface TpuNodePoolOptions extends MachineProps, HostProps, NodeTuningP
    */
   readonly autoRepair?: boolean | IResolvable;
   /**
-   * Lets GKE upgrade the nodes.
+   * Lets GKE upgrade the nodes. It must on a release channel, and so in a `TpuCluster`: see its `maintenanceExclusions`.
    * @default true
    */
   readonly autoUpgrade?: boolean | IResolvable;

@@ -45,6 +45,6 @@ export const nodeDetailsOf = (nodes: ITpuNodes): NodeDetails =>
 
 export function nodesAmong(tpus: readonly TpuEntry[]): { nodes: NodeDetails; slices: number }[] {
   return tpus.flatMap(({ construct, candidates }) =>
-    hasNodes(construct) ? [{ nodes: construct._nodes, slices: candidates[0].groups[0].slices! }] : [],
+    hasNodes(construct) ? [{ nodes: construct._nodes, slices: candidates[0].groups[0].slices ?? 0 }] : [],
   );
 }

@@ -22,7 +22,7 @@ const ROUTE_NAMES: Record<Route, [service: string, constructs: string]> = {
   gke: ['GKE', 'TpuNodePool'],
 };
 const LONGEST_FLEX_START = 604_800;
-const SHORTEST_COMPUTE_FLEX_START = 600;
+const SHORTEST_MACHINE_FLEX_START = 600;
 
 const constructsFor = (routes: readonly Route[]): string =>
   routes.map((route) => ROUTE_NAMES[route][1]).join(', or ');
@@ -78,6 +78,9 @@ function nearestListed(shape: Shape): string {
   return nearest(shape.acceleratorType ?? shape.machineType ?? labelOf(shape), names);
 }
 
+const isAiZone = (zone: string): boolean => /-ai\d/.test(zone);
+const AI_ZONES = " An AI zone may need the project's ai-zones-visibility feature.";
+
 /** `problems` is called only when there is something to report, since this runs for every TPU. */
 export function checkZone(
   shape: Shape,
@@ -90,7 +93,7 @@ export function checkZone(
   const zones = flexZones.length > 0 ? flexZones : zonesOf(shape);
   if (zones.length === 0 || zones.includes(zone)) return;
   const what = `${flexZones.length > 0 ? 'flex-start for ' : ''}${labelOf(shape)}`;
-  const remedy = `The nearest listed is ${nearest(zone, zones)}; all are ${zones.join(', ')}.`;
+  const remedy = `The nearest listed is ${nearest(zone, zones)}; all are ${zones.join(', ')}.${zones.some(isAiZone) ? AI_ZONES : ''}`;
   problems().warn('UNLISTED_ZONE', zone, `Google does not list ${what} there. ${remedy}`);
 }
 
@@ -141,10 +144,14 @@ export function checkFlexStart(
       .at('maxRunDuration')
       .refuse('FLEX_START_LIMIT', maxRunDuration, 'Flex-start runs for at most 7d. Shorten it, or reserve.');
   }
-  if (route === 'compute' && seconds < SHORTEST_COMPUTE_FLEX_START) {
+  if (route !== 'cloud-tpu' && seconds < SHORTEST_MACHINE_FLEX_START) {
     problems
       .at('maxRunDuration')
-      .refuse('FLEX_START_LIMIT', maxRunDuration, 'Compute Engine needs at least 10m. Lengthen it.');
+      .refuse(
+        'FLEX_START_LIMIT',
+        maxRunDuration,
+        `${ROUTE_NAMES[route][0]} needs at least 10m. Lengthen it.`,
+      );
   }
 }
 

@@ -16,6 +16,7 @@ for (const [name, exported] of Object.entries(library)) {
     Object.assign(exported, { [Symbol.for('jsii.rtti')]: { fqn, version: assembly.version } });
 }
 
+LANGUAGE.isBehindJsii = true;
 if (process.env.JSII_AGENT?.startsWith('Python')) {
   LANGUAGE.worded = pythonWording(assembly);
   LANGUAGE.howToInstallHelm = 'Run `pip install "cdktf-cdktf-provider-helm~=12.1"`';

@@ -37,10 +37,11 @@ export function pythonWording({ types = {} }: Assembly): (problem: TpuProblem) =
     )
     .map(({ name }) => name);
 
-  // What follows a map's name is the user's key.
+  // What follows a map's name is the user's key, and what follows a kind's `spec` is Kubernetes'.
   const renamed = (path: string): string =>
-    path.replace(new RegExp(`(${maps.join('|')})(\\..*)|\\w+`, 'g'), (word, map, key = '') =>
-      names.has(map ?? word) ? snakeCase(map ?? word) + key : word,
+    path.replace(
+      new RegExp(`^[A-Z]\\w+\\.spec\\..*|(${maps.join('|')})(\\..*)|\\w+`, 'g'),
+      (word, map, key = '') => (names.has(map ?? word) ? snakeCase(map ?? word) + key : word),
     );
 
   const reworded = (message: string): string => {

@@ -9,6 +9,7 @@ import { readArguments } from '../validation/read-arguments';
 import { objectOf } from '../validation/readers';
 import { grantsOf } from './grants';
 import { rates, rounded, slicePrice, type TpuRate } from './prices';
+import { sharesOf } from './shares';
 import { HOURS_PER_MONTH, renderReport } from './table';
 
 /** How TPUs are priced. */
@@ -84,12 +85,12 @@ export class TpuReport {
     private readonly entries: TpuEntry[],
     private readonly rates: TpuRate[],
   ) {
-    const reported = new Set(entries.map(({ construct }) => construct));
-    const rows = entries.flatMap(({ runsOn, ...tpu }) =>
-      rowsOf(tpu, rates).map((row) =>
-        runsOn && reported.has(runsOn) ? { ...row, ...NOTHING, countedIn: runsOn.node.path } : row,
-      ),
-    );
+    const shares = sharesOf(entries);
+    const rows = entries.flatMap((tpu) => {
+      const { slices, countedIn } = shares.get(tpu) ?? {};
+      const rows = rowsOf(tpu, rates, slices);
+      return countedIn ? rows.map((row) => ({ ...row, ...NOTHING, countedIn })) : rows;
+    });
     const sum = (key: Figure): number => rounded(rows.reduce((all, row) => all + (row[key] ?? 0), 0))!;
     const total = (key: Figure): number | undefined =>
       rows.some((row) => row[key] === undefined) ? undefined : sum(key);
@@ -117,10 +118,12 @@ export class TpuReport {
 
 const ifAllAlike = <T>(values: T[]): T | undefined => (new Set(values).size === 1 ? values[0] : undefined);
 
-function rowsOf(tpu: TpuEntry, own: readonly TpuRate[]): TpuReportRow[] {
+/** `share` is how many of a workload's slices are priced, if not all. */
+function rowsOf(tpu: TpuEntry, own: readonly TpuRate[], share?: number): TpuReportRow[] {
   const { construct, kind, candidates } = tpu;
   const racingZones = Math.max(...rounds(tpu).map(({ length }) => length));
-  return candidates[0].groups.map(({ shape, slices }, index) => {
+  return candidates[0].groups.map(({ shape, slices: asked }, index) => {
+    const slices = share ?? asked;
     const prices = candidates.map((candidate) => slicePrice(candidate.groups[index], candidate, own));
     const ceilings = prices.flatMap(({ ceiling }) => ceiling ?? []);
     const usdPerHour = rounded(times(slices, ifAllAlike(prices.map(({ exact }) => exact))));
@@ -130,7 +133,7 @@ function rowsOf(tpu: TpuEntry, own: readonly TpuRate[]): TpuReportRow[] {
       shape: known(shape?.label),
       zone: known(ifAllAlike(candidates.map(({ placement }) => placement.zone))),
       capacity: ifAllAlike(candidates.map(({ groups }) => groups[index].capacity)),
-      slices,
+      slices: asked,
       chips: times(shape?.chips, slices),
       usdPerHour,
       usdPerMonth: rounded(times(usdPerHour, HOURS_PER_MONTH)),

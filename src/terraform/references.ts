@@ -24,6 +24,8 @@ function referenceIn(token: string): Reference {
     : {};
 }
 
+export const stackOfReference = (value: string): TerraformStack | undefined => referenceIn(value).originStack;
+
 /** The resource whose attribute the value is, if it is exactly that. */
 export function referencedResource(value: string, type: string): TerraformResource | undefined {
   const { identifier, originStack } = referenceIn(value);

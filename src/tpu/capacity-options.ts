@@ -33,7 +33,7 @@ export interface CapacityOption {
   readonly race?: boolean;
   /**
    * How long one request may queue before it is withdrawn for the next, such as `20m`.
-   * @default - 10 minutes; the very last request stays queued
+   * @default - 10 minutes, and the very last request stays queued; on a compute class, as long as GKE likes
    */
   readonly waitFor?: string;
   /**

@@ -6,7 +6,7 @@ import { StackChecks } from '../app/stack-checks';
 import type { ITpuNetwork } from '../app/surroundings';
 import { lastSegment, networkPath, segmentAfter, subnetworkPath } from '../formats/resource-paths';
 import { withoutSupport } from '../formats/support-block';
-import type { StartupScript } from '../surroundings/startup/startup-script';
+import { type StartupScript, stepsOf } from '../surroundings/startup/startup-script';
 import { referencedResource } from '../terraform/references';
 import { isKnown, known } from '../terraform/tokens';
 import type { Problems } from '../validation/problems';
@@ -16,7 +16,7 @@ import type { CapacityOption } from './capacity-options';
 import type { NetworkConfig, VmProps } from './host-props';
 import { checkPathRegion } from './located-paths';
 
-const NAT = 'google_compute_router_nat';
+const NAT = /^google_compute_router_nat$/;
 
 export function resolveInterfaces(scope: Construct, props: VmProps, problems: Problems): NetworkConfig[] {
   const { network, networkConfig, networkConfigs } = props;
@@ -107,24 +107,29 @@ function warnOfClosedSubnet(scope: Construct, subnetwork: string): void {
   const subnet = referencedResource(subnetwork, 'google_compute_subnetwork') as ComputeSubnetwork | undefined;
   if (!subnet) return;
   StackChecks.of(scope).add((review) => {
-    if (subnet.privateIpGoogleAccessInput || review.hasResource(NAT)) return;
+    if (subnet.privateIpGoogleAccessInput || review.resourcesOf(NAT).length > 0) return;
     const cause = `The hosts have no external address, and ${subnet.node.path} has neither Private Google Access nor a Cloud NAT in this app.`;
     review.problemsOf(scope).warn('NO_EGRESS', subnetwork, `${cause} Add them, or use a TpuNetwork.`);
   });
 }
 
 const DOWNLOAD =
-  /\b(?:(?:pip3?|uv|conda|npm|snap|apt|apt-get) [^\n]{0,80}(?:install|update|sync)|git clone|docker (?:pull|run)|gcloud|gsutil|gcsfuse|wget|curl(?![^\n]{0,200}metadata))\b/;
+  /\b(?:(?:pip[x3]?|uv|poetry|conda|mamba|npm|snap|apt|apt-get)["']? [^\n]{0,80}(?:install|update|sync)|git clone|docker (?:pull|run)|(?:hf|huggingface-cli) download|gcloud|gsutil|gcsfuse|wget|curl(?![^\n]{0,200}metadata))\b/;
 
 function warnOfClosedDefault(scope: Construct, { startupScript, metadata, ...props }: VmProps): void {
   const script = (startupScript as StartupScript | undefined)?.text ?? known(metadata)?.['startup-script'];
-  const download = script && DOWNLOAD.exec(withoutSupport(script))?.[0];
+  const installs = stepsOf(startupScript).some(({ pip }) => pip && !pip.packages.includes('--no-index'));
+  const download = installs ? 'pip install' : script && DOWNLOAD.exec(withoutSupport(script))?.[0];
   const everyOptionHasNetwork = (props as { capacityOptions?: CapacityOption[] }).capacityOptions?.every(
     ({ network }) => network,
   );
   if (!download || everyOptionHasNetwork) return;
   StackChecks.of(scope).add((review) => {
-    if (review.hasResource(NAT)) return;
+    // The NAT of a TpuNetwork that the app creates is on another network.
+    if (
+      review.resourcesOf(NAT).some(({ node }) => !('subnetworkId' in node.scope! && 'resource' in node.scope))
+    )
+      return;
     const cause = `The startup script runs \`${download}\`, but the hosts have no external address, and the default network has no Cloud NAT unless someone added one.`;
     review
       .problemsOf(scope)

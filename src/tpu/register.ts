@@ -1,5 +1,6 @@
 import { TerraformResource } from 'cdktf';
-import { type Candidate, recordTpu, type SliceGroup, type TpuEntry } from '../app/inventory';
+import type { IConstruct } from 'constructs';
+import { type Candidate, entryOf, recordTpu, type SliceGroup, type TpuEntry } from '../app/inventory';
 import type { Placement } from '../app/placement';
 import { StackChecks } from '../app/stack-checks';
 import type { Route } from '../catalog/generation';
@@ -69,6 +70,17 @@ export function registerTpu(
   beforeSynth(construct, () => {
     for (const resource of resources) surroundings.forEach((each) => dependOnShared(resource, each));
   });
+}
+
+/** Gives a registered construct other places, for as many slices as it had. */
+export function replaceCandidates(construct: IConstruct, options: readonly ShapedCandidate[]): void {
+  const entry = entryOf(construct)!;
+  const { slices } = entry.candidates[0].groups[0];
+  const candidates = options.map((each) => ({
+    ...each,
+    groups: each.groups.map((group) => summarize({ ...group, slices })),
+  }));
+  recordTpu({ ...entry, candidates });
 }
 
 function summarize({ shape, capacity, ...rest }: ShapedGroup): SliceGroup {

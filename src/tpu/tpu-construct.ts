@@ -1,5 +1,6 @@
 import { type ITerraformDependable, type TerraformProvider, TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
+import { isBare, refuseAbstract } from '../app/abstract';
 import { mergeLifecycle } from '../terraform/lifecycle';
 import { ForgottenResource } from '../terraform/raw-blocks';
 import { addressOf } from '../terraform/stack-index';
@@ -15,6 +16,12 @@ export interface Labelled {
 export abstract class TpuConstruct extends Construct implements ITerraformDependable {
   /** The main resource. Its id is `Default`, so it has the address that a plain resource would have here. */
   public abstract readonly resource: TerraformResource;
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    if (isBare(new.target, TpuConstruct, SingleTpuConstruct))
+      refuseAbstract(this, new.target, 'a TpuVm, a QueuedResource, a TpuSlice or a TpuNodePool');
+  }
 
   /** The main resource's reference. */
   public get fqn(): string {

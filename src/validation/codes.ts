@@ -3,6 +3,9 @@
 export const ERRORS = {
   WRONG_TYPE: 'A prop has the wrong JavaScript type.',
   UNKNOWN_PROP: 'A prop is misspelt, or belongs somewhere else.',
+  UNKNOWN_FIELD: 'A patch has a field that its schema lacks there, and that the cluster would drop.',
+  ABSTRACT_CLASS: 'A base class was constructed, which deploys nothing.',
+  OTHER_STACK: 'A provider or a trigger is in another stack, or two stacks would wait for each other.',
   MISSING_PROP: 'A required prop is absent and has no default.',
   INVALID_VALUE: 'A value is empty, out of range or not one of the allowed choices.',
   LIMIT_EXCEEDED: 'A value is longer or larger than [the library takes](#limits).',
@@ -21,10 +24,12 @@ export const ERRORS = {
   INVALID_TAG: 'A network tag is not an RFC 1035 name, or there are too many.',
   INVALID_METADATA: "A metadata key is illegal, or metadata exceeds Google's size limits.",
   UNREADABLE_FILE: 'A script file is missing, empty or not UTF-8.',
+  FILE_NOT_ON_HOST: 'A startup step reads a file that nothing puts on the hosts.',
+  COMMAND_MISMATCH: "A command's port or parallel sizes disagree with its probes, its Service or its chips.",
   MISSING_SHAPE: 'Nothing says which TPU is wanted.',
   UNKNOWN_ACCELERATOR:
     'The accelerator type is mistyped, has a size that its generation lacks, or is newer than the library and lacks what it then needs.',
-  SHAPE_MISMATCH: 'Accelerator type, topology and machine type disagree.',
+  SHAPE_MISMATCH: 'Accelerator type, topology and machine type disagree, or a patch disagrees with them.',
   ILLEGAL_TOPOLOGY: 'The generation has no such topology.',
   INVALID_SLICE_COUNT:
     'A multislice has fewer than 2 or more than 256 slices, or a workload more than its pool.',
@@ -62,8 +67,10 @@ export const WARNINGS = {
   NAME_SHARED_BY_COPIES: '`count` or `forEach` makes several copies with one fixed name.',
   TEXT_NOT_NFC: 'Text is not in Unicode form NFC, and Terraform will convert it.',
   SCRIPT_LINE_ENDINGS: 'An inline script has CRLF line ends or a byte order mark, which bash cannot run.',
-  SCRIPT_IS_A_PATH: 'A startup script is only the name of a file, which the hosts do not have.',
-  TIME_IN_THE_PAST: "A request's deadline has passed, so it cannot be created again.",
+  SCRIPT_IS_A_PATH:
+    'A startup script is only the name of a file, or installs from one, which the hosts may not have.',
+  TIME_IN_THE_PAST:
+    "A request's deadline has passed, so it cannot be created again, or a maintenance exclusion has ended.",
   NAME_LOOKS_LIKE_A_FLAG: 'A name starts with a dash, which gcloud reads as a flag.',
   ID_NOT_TAKEN: 'A `TpuNode` sets `id`, which the generated class has and the provider refuses.',
   BETA_CANNOT_DESTROY: 'google-beta cannot destroy an ACTIVE queued resource.',
@@ -74,8 +81,19 @@ export const WARNINGS = {
   SYSTEM_POOL_TOO_SMALL: "A cluster's CPU nodes are too small for the JobSet controller.",
   POOL_OVERDRAWN: 'The jobs and services on a pool together ask for more slices than it has.',
   SECRET_IN_ENV: 'A variable that looks like a secret has its value in the code.',
-  IDENTITY_BYPASSED: "A job on the host's network acts as its nodes' account, not as its `identity`.",
-  BUCKET_IN_OTHER_REGION: 'A TPU is granted a bucket in another region, so transfer is billed.',
+  IDENTITY_BYPASSED:
+    "A pod does not act as its `identity`: it is on the host's network, or a patch gave it another account.",
+  BUCKET_IN_OTHER_REGION: 'A TPU mounts or is granted a bucket in another region, so transfer is billed.',
+  GRANT_MISSING:
+    "A startup step uses a bucket or a secret that the `TpuIdentity` was not granted, or that the hosts' scopes leave out.",
+  DISK_NOT_ATTACHED: "A startup step mounts a disk that is not among the TPU's data disks.",
+  OLD_PYTHON: '`pipInstall` asks for JAX with a Python for which there is only an old one.',
+  CACHE_MAY_OVERFLOW: "A bucket's file cache has no limit, or can fill the boot disk.",
+  MOUNT_OPTION_IGNORED: "GKE's driver discards one of a mount's options.",
+  WAIT_TOO_SHORT: "GKE waits longer for a compute class's option than its `waitFor`.",
+  PORT_NOT_SERVED: 'A shell line seems to start nothing that listens where the probes or the Service knock.',
+  TAINT_NOT_TOLERATED: "A patch replaced a pod's tolerations with ones that its nodes turn away.",
+  MANIFESTS_EDITED: 'The copy that `manifests` gave was changed, which changes nothing that is deployed.',
 } as const;
 
 export type ErrorCode = keyof typeof ERRORS;

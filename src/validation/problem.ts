@@ -13,6 +13,7 @@ export interface TpuProblem {
 /** What depends on the user's language. Under Python and Java, jsii/main.ts replaces it. */
 export const LANGUAGE = {
   worded: (problem: TpuProblem): TpuProblem => problem,
+  isBehindJsii: false,
   howToInstallHelm: 'Run `npm install @cdktf/provider-helm@12`',
 };
 

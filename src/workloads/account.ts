@@ -7,6 +7,7 @@ import { detailsOf, providerIn, readinessOf } from '../gke/cluster/cluster';
 import { FURTHER_APIS } from '../surroundings/apis/further-apis';
 import { BUCKET_ROLES } from '../surroundings/identity/grant-targets';
 import { TpuIdentity } from '../surroundings/identity/tpu-identity';
+import { noteWritableMount } from '../surroundings/storage/fuse';
 import { google } from '../terraform/bindings';
 import { dependOn } from '../terraform/dependencies';
 import { referencedResource, replacedWith } from '../terraform/references';
@@ -30,6 +31,7 @@ export function createAccount(
   for (const { bucket, readOnly } of mounts) {
     if (readOnly) bucket.grantRead(identity);
     else bucket.grantReadWrite(identity);
+    if (!readOnly) noteWritableMount(bucket);
   }
 
   const grant = { provider, member: `serviceAccount:${cluster.project}.svc.id.goog[${namespace}/${name}]` };

@@ -1,30 +1,38 @@
 /** What workloads ask of their pool or class, for the checks, the report and the budget. */
 import type { IConstruct } from 'constructs';
-import { entryOf, recordTpu, type SliceGroup, type TpuEntry } from '../app/inventory';
+import {
+  type Demand,
+  entryOf,
+  recordTpu,
+  type SliceGroup,
+  slicesAtOnce,
+  type TpuEntry,
+} from '../app/inventory';
 import { type ITpuNodes, nodeDetailsOf } from '../gke/tpu-nodes';
 import { TreeState } from '../terraform/tree-state';
 import type { Problems } from '../validation/problems';
 
-interface Demand {
-  readonly slices: number;
-  readonly isQueued?: boolean;
-}
+/** By the workload's path. */
+const DEMANDS = new TreeState<Map<string, Demand>>('demandsByPath');
 
-const DEMANDS = new TreeState<(Demand & { readonly path: string })[]>('demands');
-
-const sumOf = (demands: Demand[]): number => demands.reduce((sum, { slices }) => sum + slices, 0);
-
-export function checkDemand(runOn: ITpuNodes, { slices, isQueued }: Demand, problems: Problems): void {
-  const { mostSlices = Infinity } = nodeDetailsOf(runOn);
+export function checkDemand(
+  workload: IConstruct,
+  runOn: ITpuNodes,
+  { slices = 0, queue }: Demand,
+  problems: Problems,
+): void {
+  const { mostSlices } = nodeDetailsOf(runOn);
+  if (mostSlices === undefined) return;
   const size = `${runOn.node.path} has ${mostSlices} slice${mostSlices === 1 ? '' : 's'}`;
-  const others = (DEMANDS.get(runOn) ?? []).filter((each) => !each.isQueued && each.slices > 0);
+  const others = [...(DEMANDS.get(runOn) ?? [])].filter(
+    ([path, each]) => path !== workload.node.path && each.queue === undefined && each.slices,
+  );
+  const taken = slicesAtOnce(others.map(([, each]) => each))!;
   if (slices > mostSlices) {
     problems.refuse('INVALID_SLICE_COUNT', slices, `${size}. Ask for fewer, or enlarge the pool.`);
-  } else if (!isQueued && slices > 0 && slices + sumOf(others) > mostSlices) {
-    const cause = `${size}, and ${others
-      .map(({ path }) => path)
-      .slice(0, 3)
-      .join(', ')} takes ${sumOf(others)}.`;
+  } else if (queue === undefined && slices > 0 && slices + taken > mostSlices) {
+    const paths = others.slice(0, 3).map(([path]) => path);
+    const cause = `${size}, and ${paths.join(' and ')} ${others.length > 1 ? 'take' : 'takes'} ${taken}.`;
     problems.warn(
       'POOL_OVERDRAWN',
       slices,
@@ -33,17 +41,22 @@ export function checkDemand(runOn: ITpuNodes, { slices, isQueued }: Demand, prob
   }
 }
 
-/** Enters a workload into the inventory. A class has no size of its own, and counts as what its workloads ask for. */
+/**
+ * Enters a workload into the inventory, or enters it again. A class has no size of its own, and counts as what its
+ * workloads can ask for at one time.
+ */
 export function recordWorkload(
   entry: Pick<TpuEntry, 'construct' | 'kind' | 'resources'>,
   runOn: ITpuNodes,
   demand: Demand,
   identity: SliceGroup['identity'],
 ): void {
-  const demands = DEMANDS.get(runOn) ?? DEMANDS.set(runOn, []);
-  demands.push({ ...demand, path: entry.construct.node.path });
-  recordTpu({ ...resized(runOn, { slices: demand.slices, identity }), ...entry, claims: [], runsOn: runOn });
-  if (nodeDetailsOf(runOn).mostSlices === undefined) recordTpu(resized(runOn, { slices: sumOf(demands) }));
+  const demands = DEMANDS.get(runOn) ?? DEMANDS.set(runOn, new Map());
+  demands.set(entry.construct.node.path, demand);
+  const { mostSlices } = nodeDetailsOf(runOn);
+  const runsOn = { nodes: runOn, mostSlices, queue: demand.queue };
+  recordTpu({ ...resized(runOn, { slices: demand.slices, identity }), ...entry, claims: [], runsOn });
+  if (mostSlices === undefined) recordTpu(resized(runOn, { slices: slicesAtOnce([...demands.values()]) }));
 }
 
 function resized(nodes: IConstruct, change: SliceGroup): TpuEntry {

@@ -9,7 +9,7 @@ import { dottedName } from './kubernetes-names';
 import { needsAccount, type Size } from './resolve-workload';
 import { workloadFields, type WorkloadProps, workloadRules } from './workload-props';
 
-/** The props of `TpuJob`. Any edit that reaches its manifests replaces the job. */
+/** The props of `TpuJob`. Any edit of them that reaches its manifests replaces the job. */
 export interface TpuJobProps extends WorkloadProps {
   /**
    * The slices that it runs on. Slices of several hosts train as one, and single hosts each run a copy.
@@ -79,5 +79,5 @@ export function sizeOfJob(props: TpuJobProps, nodes: NodeDetails, problems: Prob
       problems,
     );
   const suffix = `-${REPLICATED_JOB}-${slices - 1}-${shape.hosts - 1}-abcde`;
-  return { prop: 'sliceCount', slices, suffix, hostNetwork, isQueued: queueName !== undefined };
+  return { prop: 'sliceCount', slices, suffix, hostNetwork, queue: queueName };
 }

@@ -1,25 +1,18 @@
 /** The pod that a job and a service have alike: one container that takes all the chips of a host. */
-import type { Escape } from '../gke/kubernetes/kubernetes-objects';
-import type { Fields } from '../gke/kubernetes/merge-patch';
-import { unexpanded } from '../gke/kubernetes/text';
+import type { Fields } from '../gke/kubernetes/fields';
+import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
+import { type Escape, unexpanded } from '../gke/kubernetes/text';
+import { FUSE_ANNOTATIONS, FUSE_DRIVER } from './bucket-volumes';
+import { TPU } from './pod';
 import { needsAccount, type ResolvedWorkload } from './resolve-workload';
 import { type BucketMount, SHARED_MEMORY } from './workload-props';
 
-export const CONTAINER = 'main';
 export const METRICS_PORT = { name: 'tpu-metrics', containerPort: 8431 };
 
 export const labelsOf = (name: string): Record<string, string> => ({
   'app.kubernetes.io/name': name,
   'cdktf-google-tpu/workload': name,
 });
-
-// "0" lifts the limits of the driver's sidecar, which are too small for a checkpoint.
-const FUSE_ANNOTATIONS = {
-  'gke-gcsfuse/volumes': 'true',
-  'gke-gcsfuse/cpu-limit': '0',
-  'gke-gcsfuse/memory-limit': '0',
-  'gke-gcsfuse/ephemeral-storage-limit': '0',
-};
 
 const unlessEmpty = <T>(items: T[] | undefined): T[] | undefined => (items?.length ? items : undefined);
 
@@ -44,7 +37,7 @@ export function podTemplate(
         valueFrom: { secretKeyRef: { name: secret.name, key: secret.key ?? variable } },
       })),
     ]),
-    resources: { limits: { 'google.com/tpu': runOn.chipsPerPod } },
+    resources: { limits: { [TPU]: runOn.chipsPerPod } },
     volumeMounts: [
       { name: 'shared-memory', mountPath: SHARED_MEMORY },
       ...mounts.map(({ mountPath, readOnly }, index) => ({
@@ -79,7 +72,7 @@ function bucketVolume(
   hostNetwork: boolean | undefined,
 ): Fields {
   return {
-    driver: 'gcsfuse.csi.storage.gke.io',
+    driver: FUSE_DRIVER,
     readOnly: readOnly || undefined,
     volumeAttributes: {
       bucketName: bucket.bucketName,

@@ -17,13 +17,13 @@ export interface ResolvedWorkload<P extends WorkloadProps = WorkloadProps> {
   readonly namespace: string;
   readonly release: ReleaseName;
   readonly slices: number;
-  /** Whether a queue decides when it runs. */
-  readonly isQueued?: boolean;
+  /** The queue that decides when it runs. */
+  readonly queue?: string;
   readonly hostNetwork?: boolean;
 }
 
 /** What differs between the kinds of workload. */
-export interface Size extends Pick<ResolvedWorkload, 'slices' | 'isQueued' | 'hostNetwork'> {
+export interface Size extends Pick<ResolvedWorkload, 'slices' | 'queue' | 'hostNetwork'> {
   /** The prop that gives the slices. */
   readonly prop: string;
   /** What Kubernetes adds to the name, at most, in names of 63 characters. */
@@ -52,7 +52,7 @@ export function resolveWorkload<P extends WorkloadProps>(
     name,
     problems.at('name'),
   );
-  if (!problems.at(prop).refused) checkDemand(runOn, size, problems.at(prop));
+  if (!problems.at(prop).refused) checkDemand(scope, runOn, size, problems.at(prop));
   if (!nodes.cluster && (deploy || needsAccount(props))) {
     const remedy = `${runOn.node.path} has only its cluster's name or resource. Give it TpuCluster.fromExisting(...) as its cluster.`;
     problems.at('runOn').refuse('INVALID_VALUE', runOn, remedy);

@@ -1,13 +1,20 @@
 import type { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
+import type { Demand } from '../app/inventory';
 import { readProps } from '../app/read-props';
+import { checkClassScopes } from '../gke/cluster/class-scopes';
+import type { Fields } from '../gke/kubernetes/fields';
 import { jobSetControllerOf } from '../gke/kubernetes/jobset-controller';
-import type { Escape } from '../gke/kubernetes/kubernetes-objects';
-import type { Fields } from '../gke/kubernetes/merge-patch';
+import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
+import { POD_TEMPLATE } from '../gke/kubernetes/patches/patches';
+import type { Escape } from '../gke/kubernetes/text';
 import { dependOn } from '../terraform/dependencies';
 import { argument } from '../tpu/gcloud-commands';
+import type { Problems } from '../validation/problems';
+import { checkJobSet, demandOfJobSet } from './check-jobset';
 import { jobProps, REPLICATED_JOB, sizeOfJob, type TpuJobProps } from './job-props';
-import { CONTAINER, labelsOf, METRICS_PORT, podTemplate } from './pod-template';
+import { editInPlace, EXCLUSIVE_TOPOLOGY, QUEUE_LABEL } from './job-metadata';
+import { labelsOf, METRICS_PORT, podTemplate } from './pod-template';
 import { type ResolvedWorkload, resolveWorkload } from './resolve-workload';
 import { TpuWorkload } from './tpu-workload';
 
@@ -19,7 +26,7 @@ const PORTS = [
 
 // Without this, the scheduler spreads the pods of one slice over several, and none can start.
 const ONE_POOL_FOR_EACH_SLICE = {
-  'alpha.jobset.sigs.k8s.io/exclusive-topology': 'cloud.google.com/gke-nodepool',
+  [EXCLUSIVE_TOPOLOGY]: 'cloud.google.com/gke-nodepool',
 };
 
 // As in xpk, a program that a signal ended, or that exits with 42, was interrupted.
@@ -45,9 +52,13 @@ export class TpuJob extends TpuWorkload {
     this._workload = readProps(this, props, jobProps, (read, problems) =>
       resolveWorkload(this, read, problems, (nodes) => sizeOfJob(read, nodes, problems)),
     )!;
-    this.resource = this._deploy('TpuJob', { isReplacedOnChange: true });
-    const controller = this.resource && jobSetControllerOf(this._workload.nodes.cluster!);
+    const { nodes, hostNetwork } = this._workload;
+    this.resource = this._deploy('TpuJob', {
+      onRevision: (revision) => editInPlace(revision, this._patches, () => this._render()[0]),
+    });
+    const controller = this.resource && jobSetControllerOf(nodes.cluster!);
     if (controller) dependOn(this.resource!, [controller]);
+    if (hostNetwork && nodes.mostSlices === undefined) checkClassScopes(nodes.cluster!);
   }
 
   /** The command that follows the output of the first host. `kubectl` must point at the cluster. */
@@ -73,14 +84,14 @@ export class TpuJob extends TpuWorkload {
       // A slice cannot go on without one of its hosts.
       backoffLimit: 0,
       podFailurePolicy: restartOnAnyFailure ? undefined : POD_FAILURE_POLICY,
-      template: this._patchedPod(pod, escape),
+      template: this._patches.applyTo(pod, POD_TEMPLATE, escape),
     };
     const jobSet = {
       apiVersion: 'jobset.x-k8s.io/v1alpha2',
       kind: 'JobSet',
       metadata: {
         ...this._metadata(),
-        labels: { ...labelsOf(this.name), 'kueue.x-k8s.io/queue-name': props.queueName },
+        labels: { ...labelsOf(this.name), [QUEUE_LABEL]: props.queueName },
         annotations: hosts > 1 ? ONE_POOL_FOR_EACH_SLICE : undefined,
       },
       spec: {
@@ -89,5 +100,16 @@ export class TpuJob extends TpuWorkload {
       },
     };
     return [jobSet, ...this._serviceAccounts()];
+  }
+
+  /** @internal */
+  protected _demandOf(jobSet: Fields): Demand {
+    return demandOfJobSet(jobSet, this._workload);
+  }
+
+  /** @internal */
+  protected override _check(objects: Fields[], problems: Problems): void {
+    if (!this._patches.isEmpty) checkJobSet(objects[0], this._workload, problems.at('JobSet'));
+    super._check(objects, problems);
   }
 }

@@ -1,14 +1,17 @@
 import type { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
+import type { Demand } from '../app/inventory';
 import { readProps } from '../app/read-props';
 import { labelOf } from '../catalog/shapes';
-import type { Escape } from '../gke/kubernetes/kubernetes-objects';
-import type { Fields } from '../gke/kubernetes/merge-patch';
+import { type Fields, plain, valueAt } from '../gke/kubernetes/fields';
+import { POD_TEMPLATE } from '../gke/kubernetes/patches/patches';
+import type { Escape } from '../gke/kubernetes/text';
 import type { NodeDetails } from '../gke/tpu-nodes';
 import { withStringTokens } from '../terraform/tokens';
 import { argument } from '../tpu/gcloud-commands';
 import type { Problems } from '../validation/problems';
 import { integer, knownAtSynth, objectOf, refine, word } from '../validation/readers';
+import { checkPatchedService, checkServedPorts } from './check-service';
 import { labelsOf, METRICS_PORT, podTemplate } from './pod-template';
 import { type ResolvedWorkload, resolveWorkload, type Size } from './resolve-workload';
 import { TpuWorkload } from './tpu-workload';
@@ -23,7 +26,7 @@ export interface TpuServiceProps extends WorkloadProps {
   readonly port?: number;
   /**
    * The copies, each of which takes a host.
-   * @default 1
+   * @default - 1 at first, and a deploy keeps any count that an autoscaler or `kubectl scale` has set since
    */
   readonly replicas?: number;
   /**
@@ -99,13 +102,14 @@ export class TpuService extends TpuWorkload {
       // There is no liveness probe, because it would end a copy that is still compiling its model.
       readinessProbe: { ...probe, initialDelaySeconds: 15, periodSeconds: 10 },
     };
+    const pod = podTemplate(this._workload, { container, spec: {} }, escape);
     const deployment = {
       replicas: this._workload.slices,
       selector: { matchLabels: labelsOf(this.name) },
       // A pod beyond the replicas would wait for chips that the old pods hold.
       strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } },
       progressDeadlineSeconds: 3600,
-      template: this._patchedPod(podTemplate(this._workload, { container, spec: {} }, escape), escape),
+      template: this._patches.applyTo(pod, POD_TEMPLATE, escape),
     };
     const service = {
       type: 'ClusterIP',
@@ -117,5 +121,26 @@ export class TpuService extends TpuWorkload {
       { apiVersion: 'v1', kind: 'Service', metadata: this._metadata(), spec: service },
       ...this._serviceAccounts(),
     ];
+  }
+
+  /** @internal */
+  protected override _correct(object: Fields): void {
+    super._correct(object);
+    const isCounted =
+      this._workload.props.replicas !== undefined || this._patches.touch('Deployment', 'spec', 'replicas');
+    if (object.kind === 'Deployment' && !isCounted) delete (object.spec as Fields | undefined)?.replicas;
+  }
+
+  /** @internal */
+  protected _demandOf(deployment: Fields): Demand {
+    const replicas = plain(valueAt(deployment, ['spec', 'replicas']) ?? 1);
+    return { slices: replicas === undefined ? undefined : Math.max(0, Number(replicas)) };
+  }
+
+  /** @internal */
+  protected override _check(objects: Fields[], problems: Problems): void {
+    super._check(objects, problems);
+    if (!this._patches.isEmpty) checkPatchedService(objects, problems);
+    checkServedPorts(objects, problems.at('command'));
   }
 }

@@ -35,12 +35,15 @@ function variablesOf<T>(item: (name: string) => Reader<T>, example: string): Rea
   };
 }
 
+export function warnIfSecret(name: string, value: unknown, problems: Problems): void {
+  if (!SECRET_LIKE.test(name) || value === '' || !isKnown(value)) return;
+  const remedy = `It looks like a secret, and would be written to the JSON and the state. Use secrets: { ${name}: { name: 'A-SECRET' } }.`;
+  problems.warn('SECRET_IN_ENV', HIDDEN, remedy);
+}
+
 export const environment = variablesOf<string>(
   (name) => (value, problems) => {
-    if (SECRET_LIKE.test(name) && value !== '' && isKnown(value)) {
-      const remedy = `It looks like a secret, and would be written to the JSON and the state. Use secrets: { ${name}: { name: 'A-SECRET' } }.`;
-      problems.warn('SECRET_IN_ENV', HIDDEN, remedy);
-    }
+    warnIfSecret(name, value, problems);
     return manifestText(typeof value === 'number' ? String(value) : value, problems);
   },
   "{ JAX_PLATFORMS: 'tpu' }",

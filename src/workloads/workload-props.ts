@@ -20,8 +20,8 @@ export interface BucketMount {
    */
   readonly readOnly?: boolean;
   /**
-   * Options of Cloud Storage FUSE, such as `only-dir=run-7` or `file-cache:max-size-mb:-1`.
-   * @default - only `implicit-dirs`, which is always set
+   * Options of Cloud Storage FUSE, such as `only-dir=run-7` or `file-cache:max-size-mb:8192`. A file cache gets a volume.
+   * @default - `implicit-dirs`, and what lets hosts rename folders and see each other's changes
    */
   readonly mountOptions?: string[];
 }
@@ -98,7 +98,7 @@ export interface WorkloadProps {
 
 export const SHARED_MEMORY = '/dev/shm';
 
-const image = refine(word, (value, problems) =>
+export const image = refine(word, (value, problems) =>
   /^(?:[\w.-]+(?::\d+)?\/)?[a-z0-9][a-z0-9._/-]*(?::\w[\w.-]{0,127})?(?:@\w+:[\da-f]{32,})?$/.test(value)
     ? value
     : problems.refuse(

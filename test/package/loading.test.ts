@@ -16,7 +16,8 @@ function modulesAfter(program) {
     }),
   );
   return loaded.flatMap(
-    (path) => /@cdktf\/provider-.*|dist\/provider/.exec(path.replaceAll('\\', '/'))?.[0] ?? [],
+    (path) =>
+      /@cdktf\/provider-.*|dist\/(provider|.*schemas.json)/.exec(path.replaceAll('\\', '/'))?.[0] ?? [],
   );
 }
 
@@ -41,7 +42,7 @@ test.each([
 
 const ON_GKE = `const { App, TerraformStack } = require('cdktf');
   const { TpuCluster, TpuJob } = require('cdktf-google-tpu');
-  const stack = new TerraformStack(new App({ outdir: require('os').tmpdir() }), 'app');
+  const stack = new TerraformStack(new App({ outdir: require('fs').mkdtempSync(require('os').tmpdir() + '/out-') }), 'app');
   const cluster = new TpuCluster(stack, 'cluster', { project: 'my-project', location: 'us-east5-a' });
   const runOn = cluster.addNodePool('pool', { acceleratorType: 'v6e-4' });
   const addJob = (id, deploy) => new TpuJob(stack, id, { runOn, image: 'python', deploy });
@@ -53,6 +54,16 @@ test("Helm's bindings load only for what is deployed with it", () => {
   expect(helms(`${ON_GKE}; addJob('job', true)`)).toEqual(
     ['release', 'data-helm-template'].map((name) => `@cdktf/provider-helm/lib/${name}/index.js`),
   );
+});
+
+test("Kubernetes' schemas load only for a patch", () => {
+  const schemasAfter = (program) =>
+    modulesAfter(`${ON_GKE}; ${program}; stack.node.root.synth()`).filter((path) => path.includes('schemas'));
+  const provider = "new (require('@cdktf/provider-google/lib/provider').GoogleProvider)(stack, 'google')";
+  expect(schemasAfter(`${provider}; addJob('job', true)`)).toEqual([]);
+  expect(schemasAfter(`${provider}; addJob('job', true).patchPod({})`)).toEqual([
+    'dist/kubernetes-schemas.json',
+  ]);
 });
 
 test('without those bindings, a job that is to be deployed says what to install', () => {

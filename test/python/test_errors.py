@@ -60,3 +60,13 @@ def test_without_the_helm_provider_the_remedy_is_for_pip():
     result = subprocess.run([sys.executable, "-c", WITHOUT_HELM], capture_output=True, text=True, check=False)
     assert "[MISSING_PEER] app/class" in result.stderr
     assert 'Run `pip install "cdktf-cdktf-provider-helm~=12.1"`' in result.stderr
+
+
+def test_a_patch_s_fields_keep_kubernetes_spelling(stack):
+    pool = tpu.TpuNodePool(stack, "pool", cluster="training", accelerator_type="v6e-4")
+    job = tpu.TpuJob(stack, "job", run_on=pool, image="python", deploy=False)
+    with pytest.raises(tpu.TpuValidationError, match=r"spec.host_network .*`hostNetwork`.*newer_fields="):
+        job.patch_pod({"spec": {"host_network": False}})
+    job.patch("JobSet", {"spec": {"failurePolicy": {"maxRestarts": -1}}})
+    with pytest.raises(tpu.TpuValidationError, match="JobSet.spec.failurePolicy.maxRestarts is -1"):
+        tpu.TpuTesting.synth(stack)

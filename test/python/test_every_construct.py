@@ -70,7 +70,7 @@ def test_every_construct_gives_the_json_that_typescript_does():
         command=["echo", "${HOME}"],
         mounts=[{"bucket": bucket, "mount_path": "/checkpoints"}],
     )
-    job.patch_pod({"spec": {"enableServiceLinks": None, "priority": 7}})
+    job.patch_pod({"spec": {"enableServiceLinks": None, "priority": 7, "newer": 1}}, newer_fields=["newer"])
     tpu.TpuService(
         stack,
         "service",

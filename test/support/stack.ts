@@ -54,3 +54,16 @@ export const addRequest = (stack, props = {}, node = {}, spec = {}, id = 'reques
     nodeSpecs: [{ node: { acceleratorType: 'v6e-16', ...node }, ...spec }],
     ...props,
   });
+
+/** The errors of building and synthesizing a stack, or else its warnings, as `CODE message`. */
+export function findings(build, stack = newStack()) {
+  let found;
+  const errors = problems(() => {
+    build(stack);
+    found = warnings(stack).map(({ code, message }) => `warning ${code} ${message}`);
+  });
+  return found ?? errors;
+}
+
+export const expectFindings = (build, ...patterns) =>
+  expect(findings(build)).toEqual(patterns.map((pattern) => expect.stringMatching(pattern)));

@@ -138,6 +138,9 @@ describe('TpuJob', () => {
     ).toEqual([
       'roles/storage.objectViewer serviceAccount:my-project.svc.id.goog[default/train]',
       expect.stringMatching(
+        /^roles\/storage.legacyBucketReader serviceAccount:\$\{google_service_account.job_Pods/,
+      ),
+      expect.stringMatching(
         /^roles\/storage.objectViewer serviceAccount:\$\{google_service_account.job_Pods/,
       ),
     ]);

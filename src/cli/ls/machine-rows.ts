@@ -96,11 +96,14 @@ function instanceRow(instance: Instance): Row {
   };
 }
 
+const topologyOf = (group: Group | undefined): string | undefined =>
+  group?.status?.appliedAcceleratorTopologies?.[0]?.acceleratorTopology;
+
 function groupRow(group: Group, host: Host): Row {
   const zone = zoneOfLink(
     group.instances[0]?.selfLink ?? group.distributionPolicy?.zones?.[0]?.zone ?? group.selfLink,
   );
-  const topology = group.status?.appliedAcceleratorTopologies?.[0]?.acceleratorTopology;
+  const topology = topologyOf(group);
   return {
     name: group.name,
     zone,
@@ -121,7 +124,8 @@ function poolRow(cluster: Cluster, pool: NodePool, zone: string, group: Group | 
     ...config,
     scheduling: { provisioningModel, preemptible: config.spot || config.preemptible },
   };
-  const topology = placementPolicy?.tpuTopology;
+  // A pool that has only a workload policy, as xpk makes for TPU7x, does not name its topology.
+  const topology = placementPolicy?.tpuTopology ?? topologyOf(group);
   const slice = topology ? shapeOfHosts(machineOf(host), 0, topology) : undefined;
   const own: Omit<ReturnType<typeof statusOfGroup>, 'state'> = group
     ? statusOfGroup(group)

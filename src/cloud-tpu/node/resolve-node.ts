@@ -12,6 +12,7 @@ import { checkHostsAt } from '../../tpu/host-location';
 import { resolveMetadata, resolveServiceAccount, resolveTags } from '../../tpu/host-settings';
 import { checkReservationZone } from '../../tpu/located-paths';
 import { isPrivate, resolveInterfaces, withFullPaths } from '../../tpu/network-interfaces';
+import { checkScript } from '../../tpu/script-checks';
 import type { Problems } from '../../validation/problems';
 import { atMostOne } from '../../validation/readers';
 import { type NodeConfig, nodeFields } from './node-config';
@@ -37,6 +38,8 @@ interface NodeContext extends Omit<DiskUsers, 'shape'> {
   readonly fullPaths: boolean;
   /** Set when capacity options decide the zone. They are then checked in its place. */
   readonly hunts: boolean;
+  /** The disks that the construct attaches ahead of `dataDisks`. */
+  readonly ownDisks?: readonly { readonly mode: string }[];
 }
 
 /** Any other prop of a node is a field of the API under the same name. */
@@ -74,6 +77,10 @@ export function resolveNode(
   const byTopology = shape?.traits?.configType &&
     shape.topology && { type: shape.traits.configType, topology: shape.topology };
   const acceleratorType = config.acceleratorConfig ? undefined : shape?.acceleratorType;
+  const runtimeVersion = resolveRuntime(config, shape, problems.at('runtimeVersion'))!;
+  const disks = [...(context.ownDisks ?? []), ...(config.dataDisks ?? [])];
+  if (!problems.at('dataDisks').refused)
+    checkScript(scope, config, { image: runtimeVersion, disks }, problems);
   return {
     accelerator: Accelerator._ofShape(shape ?? { listed: false }),
     capacity: nodeCapacity(context.request, config.schedulingConfig),
@@ -83,7 +90,7 @@ export function resolveNode(
       acceleratorType,
       acceleratorConfig:
         config.acceleratorConfig ?? (acceleratorType || !byTopology ? undefined : byTopology),
-      runtimeVersion: resolveRuntime(config, shape, problems.at('runtimeVersion'))!,
+      runtimeVersion,
       networkConfig: isList ? undefined : interfaces[0],
       networkConfigs: isList ? interfaces : undefined,
       serviceAccount: resolveServiceAccount(config, problems),

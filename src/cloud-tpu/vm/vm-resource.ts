@@ -124,7 +124,14 @@ export function resolveVm(
   const resolved = resolveNode(
     scope,
     props,
-    { placement, copies, hunts, request: {}, fullPaths: true },
+    {
+      placement,
+      copies,
+      hunts,
+      request: {},
+      fullPaths: true,
+      ownDisks: 'dataDisk' in given ? [{ mode: 'READ_WRITE' }] : [],
+    },
     problems,
   );
   if (hunts) refuseEach(given, ['spot', 'reservationName'], REPLACED_BY_OPTIONS, problems);

@@ -1,11 +1,12 @@
 import type { TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
+import { isBare, refuseAbstract } from '../../app/abstract';
 import type { ITpuIdentity, ITpuNetwork } from '../../app/surroundings';
 import { argument } from '../../tpu/gcloud-commands';
 import { scopeReader } from '../../validation/meta-arguments';
 import { readArgument } from '../../validation/read-arguments';
 import { HelmConnection } from '../kubernetes/helm-connection';
-import { jobSetControllerOf } from '../kubernetes/jobset-controller';
+import { jobSetControllerOf, shareJobSetController } from '../kubernetes/jobset-controller';
 import type { TpuNodePoolOptions } from '../node-pool-props';
 import { TpuNodePool } from '../tpu-node-pool';
 import type { ClusterDetails, ITpuCluster } from './cluster';
@@ -24,6 +25,12 @@ const ENDPOINTS = {
 export abstract class TpuClusterBase extends Construct implements ITpuCluster {
   /** @internal */
   public abstract readonly _details: ClusterDetails;
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    if (isBare(new.target, TpuClusterBase))
+      refuseAbstract(this, new.target, 'a TpuCluster, or TpuCluster.fromExisting');
+  }
 
   public get name(): string {
     return this._details.source.getStringAttribute('name');
@@ -60,6 +67,7 @@ export abstract class TpuClusterBase extends Construct implements ITpuCluster {
 
   public connectFrom(stack: TerraformStack): void {
     HelmConnection.of(readArgument(`${this.node.path}.connectFrom`, 'stack', stack, scopeReader), this);
+    shareJobSetController(this);
   }
 
   /**

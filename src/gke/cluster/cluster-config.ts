@@ -7,6 +7,7 @@ import { ALL_SCOPES } from '../../tpu/host-settings';
 import { zoneOf } from '../locate';
 import { filledInByGke } from '../pool-config';
 import { ControlPlaneEndpoint, type SystemPool, type TpuClusterProps } from './cluster-props';
+import { maintenancePolicy } from './maintenance';
 
 export interface ResolvedCluster extends TpuClusterProps {
   readonly name: string;
@@ -57,7 +58,14 @@ export function clusterConfig(cluster: ResolvedCluster): ContainerClusterConfig 
     initialNodeCount: 1,
     removeDefaultNodePool: true,
     nodeConfig: { serviceAccount: identity.email, oauthScopes: ALL_SCOPES },
-    clusterAutoscaling: { autoscalingProfile: 'OPTIMIZE_UTILIZATION' },
+    clusterAutoscaling: {
+      autoscalingProfile: 'OPTIMIZE_UTILIZATION',
+      autoProvisioningDefaults: {
+        serviceAccount: identity.email,
+        oauthScopes: cluster.autoprovisioningScopes ?? ALL_SCOPES,
+      },
+    },
+    maintenancePolicy: maintenancePolicy(cluster.maintenanceWindow, cluster.maintenanceExclusions),
 
     network: pathAtPlan(network.networkId, 'network'),
     subnetwork: pathAtPlan(network.subnetworkId, 'subnetwork'),

@@ -18,6 +18,12 @@ import {
 import { cidr, location, resourceLink } from '../../validation/values';
 import { gkeVersion } from '../gke-version';
 import { maxPodsPerNode } from '../node-tuning';
+import {
+  type MaintenanceExclusion,
+  maintenanceExclusions,
+  type MaintenanceWindow,
+  maintenanceWindow,
+} from './maintenance';
 
 /** The way to a cluster's control plane. Each asks for a login. */
 export enum ControlPlaneEndpoint {
@@ -33,7 +39,7 @@ export enum ControlPlaneEndpoint {
 export interface JobSetController {
   /**
    * False leaves it to someone else, and true installs it even if no job is deployed.
-   * @default - it is installed while the app deploys a `TpuJob` to the cluster
+   * @default - it is installed while the app deploys a `TpuJob` to the cluster, and stays if `connectFrom` shares it
    */
   readonly install?: boolean;
   /**
@@ -125,6 +131,21 @@ export interface TpuClusterProps extends ClusterOptions {
    */
   readonly minMasterVersion?: string;
   /**
+   * The hours in which GKE may upgrade the cluster and its nodes, which restarts the jobs on them.
+   * @default - any hour
+   */
+  readonly maintenanceWindow?: MaintenanceWindow;
+  /**
+   * Times in which it may not, such as the weeks of a training run.
+   * @default - none
+   */
+  readonly maintenanceExclusions?: MaintenanceExclusion[];
+  /**
+   * The OAuth scopes, such as `cloud-platform`, of the nodes that GKE creates for compute classes from now on.
+   * @default - `cloud-platform` for a new cluster, as its pools have; a deployed one keeps its own
+   */
+  readonly autoprovisioningScopes?: string[];
+  /**
    * The CPU nodes.
    * @default - see each field
    */
@@ -184,6 +205,10 @@ export interface ExistingClusterProps extends ClusterOptions {
 
 const sortedSet = (items: string[]): string[] => [...new Set(items)].sort();
 
+const scope = refine(word, (name) =>
+  name.includes('/') ? name : `https://www.googleapis.com/auth/${name.toLowerCase()}`,
+);
+
 const optionFields: Fields<ClusterOptions> = {
   location,
   network,
@@ -204,6 +229,13 @@ export const clusterProps = objectOf<TpuClusterProps>(
     ...optionFields,
     releaseChannel: choice(['RAPID', 'REGULAR', 'STABLE', 'EXTENDED']),
     minMasterVersion: gkeVersion,
+    maintenanceWindow,
+    maintenanceExclusions,
+    autoprovisioningScopes: refine(listOf(scope), (scopes, problems) =>
+      scopes.length > 0
+        ? scopes
+        : problems.refuse('INVALID_VALUE', scopes, 'Name at least one, or leave it out.'),
+    ),
     systemPool: objectOf<SystemPool>({
       machineType: lowerCaseWord,
       minNodes: knownAtSynth(integer(1, 1000)),

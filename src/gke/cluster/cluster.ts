@@ -24,14 +24,14 @@ export interface ITpuCluster extends IConstruct {
   readonly identity?: ITpuIdentity;
   /** Adds TPU slices, as a `TpuNodePool` below the cluster. */
   addNodePool(id: string, options: TpuNodePoolOptions): TpuNodePool;
-  /** Lets another stack reach the cluster, which it must to remove the last of its workloads there. */
+  /** Lets another stack reach the cluster, which it must to remove the last of its workloads there. The JobSet controller then outlasts the app's jobs. */
   connectFrom(stack: TerraformStack): void;
 }
 
 /** The resource or the data source that has a cluster's attributes. */
 export type ClusterSource = Pick<
   TerraformResource,
-  'getStringAttribute' | 'interpolationForAttribute' | 'fqn'
+  'getStringAttribute' | 'interpolationForAttribute' | 'fqn' | 'friendlyUniqueId'
 >;
 
 /** What pools, classes and workloads need to know of their cluster. Names are as the code gives them, not attributes. */
@@ -42,6 +42,7 @@ export interface ClusterDetails extends ClusterOptions {
   /** Set for a cluster that this app creates. */
   readonly created?: { readonly resource: TerraformResource; readonly systemPool: TerraformResource };
   readonly version?: string;
+  readonly autoprovisioningScopes?: string[];
 }
 
 export type Cluster = ITpuCluster & { readonly _details: ClusterDetails };

@@ -24,6 +24,10 @@ export function inheritFromCluster(
     problems
       .at('name')
       .refuse('DUPLICATE_NAME', name, "That is the name of the cluster's CPU pool. Rename it.");
+  if (created && props.autoUpgrade === false) {
+    const remedy = `GKE refuses that on a release channel, which ${cluster.node.path} is on. Leave it out, and give the cluster maintenanceExclusions or a maintenanceWindow.`;
+    problems.at('autoUpgrade').refuse('CONFLICTING_PROPS', false, remedy);
+  }
   if (props.network && network && areDifferent(props.network, network)) {
     const remedy = `A pool joins its cluster's network, ${network.node.path}. Leave it out, and give that one any extraNetworks.`;
     problems.at('network').refuse('CONFLICTING_PROPS', props.network, remedy);

@@ -15,9 +15,11 @@ import { google } from '../../terraform/bindings';
 import { beforeSynth, dependOn } from '../../terraform/dependencies';
 import { keepAttributes } from '../../terraform/kept-attributes';
 import { googleProviderFor } from '../../terraform/providers';
+import { ALL_SCOPES } from '../../tpu/host-settings';
 import type { SupportProps } from '../../validation/meta-arguments';
 import { regionOf } from '../locate';
 import { grantNodeRoles } from '../node-account';
+import { keepClassScopes } from './class-scopes';
 import type { ClusterDetails, ITpuCluster } from './cluster';
 import { TpuClusterBase } from './cluster-base';
 import { checkNewCluster } from './cluster-checks';
@@ -71,6 +73,7 @@ export class TpuCluster extends TpuClusterBase implements ITerraformDependable {
       clusterConfig(cluster),
     ));
     keepAttributes(resource, () => FIXED_IN_A_CLUSTER);
+    if (!read.autoprovisioningScopes) keepClassScopes(resource, [identity.email, ...ALL_SCOPES]);
     this.systemPool = new (google.ContainerNodePool())(
       this,
       'SystemPool',

@@ -2,8 +2,9 @@ import { CapacityType } from '../../formats/capacity-type';
 import { segmentAfter } from '../../formats/resource-paths';
 import { expressionOver } from '../../terraform/expressions';
 import { isKnown } from '../../terraform/tokens';
+import type { MachineShape } from '../../tpu/machine-props';
 import { bareReservationName } from '../../tpu/reservation';
-import type { Fields } from '../kubernetes/merge-patch';
+import type { Fields } from '../kubernetes/fields';
 import { acceleratorLabel } from '../scheduling';
 import { type ResolvedClass, type Rule, secondsIn } from './resolve-class';
 
@@ -18,10 +19,11 @@ export function classManifest(
     kind: 'ComputeClass',
     metadata: { name },
     spec: {
-      priorities: rules.map((rule) => ({
-        tpu: { type: acceleratorLabel(shape), count: shape.chips / shape.hosts, topology: shape.topology },
+      priorities: rules.map((rule, index) => ({
+        tpu: tpuOf(shape),
         ...capacityFields(rule),
-        capacityCheckWaitTimeSeconds: rule.waitSeconds,
+        capacityCheckWaitTimeSeconds:
+          rule.waitSeconds ?? (index < rules.length - 1 ? idleWait(rule, shape) : undefined),
         placement: policyName && { policyName },
         maxPodsPerNode: props.maxPodsPerNode,
       })),
@@ -32,6 +34,22 @@ export function classManifest(
       whenUnsatisfiable: 'DoNotScaleUp',
     },
   };
+}
+
+export const tpuOf = (shape: MachineShape): Fields => ({
+  type: acceleratorLabel(shape),
+  count: shape.chips / shape.hosts,
+  topology: shape.topology,
+});
+
+/** A wait that deployed classes have in their state, and that GKE ignores. `withoutIdleWaits` takes it out. */
+const idleWait = ({ capacity }: Rule, { hosts }: MachineShape): number | undefined =>
+  hosts > 1 || capacity.type === CapacityType.FLEX_START ? 600 : undefined;
+
+export function withoutIdleWaits(priorities: Fields[], { rules }: ResolvedClass): void {
+  rules.forEach(({ waitSeconds }, index) => {
+    if (waitSeconds === undefined) delete priorities[index].capacityCheckWaitTimeSeconds;
+  });
 }
 
 function capacityFields({ capacity, placement }: Rule): Fields {

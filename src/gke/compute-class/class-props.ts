@@ -36,7 +36,7 @@ export interface TpuComputeClassProps {
   readonly machineType?: string;
   /**
    * Where and how GKE asks for nodes, best first. A class cannot carry `race` or `network`, and carries `waitFor` only
-   * with flex-start or a slice of several hosts.
+   * for a slice of several hosts.
    * @default - on demand in `zone`
    */
   readonly capacityOptions?: CapacityOption[];

@@ -4,7 +4,7 @@ import type { Construct } from 'constructs';
 import { defaultName } from '../../app/default-name';
 import { Placement } from '../../app/placement';
 import { labelOf } from '../../catalog/shapes';
-import { durationSeconds } from '../../formats/duration';
+import { durationSeconds, durationText } from '../../formats/duration';
 import { checkFlexStart } from '../../hardware/hardware-checks';
 import { googleProviderFor } from '../../terraform/providers';
 import { isKnown } from '../../terraform/tokens';
@@ -26,7 +26,7 @@ import { hasReservedPrefix, type TpuComputeClassProps } from './class-props';
 export interface Rule {
   readonly capacity: Capacity;
   readonly placement: Placement;
-  /** How long GKE tries it before the next. */
+  /** How long the user wants GKE to try it before the next. */
   readonly waitSeconds?: number;
   /** The prop that names the zone. */
   readonly prop: string;
@@ -40,8 +40,9 @@ export interface ResolvedClass {
   readonly rules: Rule[];
 }
 
-const USUAL_WAIT = 600;
 const LONGEST_WAIT = 86_400;
+/** GKE's autoscaler raises a shorter wait to its own default. These are the ones in its source, which Google can override. */
+const SHORTEST_WAIT = { flexStart: 900, other: 35_100 };
 
 export function resolveClass(
   scope: Construct,
@@ -72,15 +73,13 @@ export function resolveClass(
   const provider = providerIn(TerraformStack.of(scope), cluster);
   const rules = capacityOptions.flatMap((option, index) => {
     const at = problems.at('capacityOptions').at(index);
-    const canWait = option.flexStart !== undefined || shape.hosts > 1;
-    checkOption(option, shape, canWait, at);
-    return (option.zones ?? [props.zone ?? zoneOf(location)]).map((zone, position, zones): Rule => {
+    checkOption(option, shape, at);
+    return (option.zones ?? [props.zone ?? zoneOf(location)]).map((zone, position): Rule => {
       const placement = new Placement({ project, zone }, () => googleProviderFor(scope, provider));
       const ofZone = option.zones ? at.at('zones').at(position) : problems.at('zone');
       checkZoneInCluster(placement, location, ofZone);
       checkReservationZone(option.reservationName, placement, at.at('reservationName'));
-      const isLast = index === capacityOptions.length - 1 && position === zones.length - 1;
-      const waitSeconds = secondsIn(option.waitFor) ?? (canWait && !isLast ? USUAL_WAIT : undefined);
+      const waitSeconds = secondsIn(option.waitFor);
       return { capacity: capacityOf(option), placement, waitSeconds, prop: ofZone.prop };
     });
   });
@@ -107,27 +106,34 @@ function checkShape(shape: MachineShape, problems: Problems): void {
   }
 }
 
-function checkOption(
-  option: CapacityOption,
-  shape: MachineShape,
-  canWait: boolean,
-  problems: Problems,
-): void {
+export function checkOption(option: CapacityOption, shape: MachineShape, problems: Problems): void {
   const refuse = (key: keyof CapacityOption, remedy: string): void => {
     if (option[key]) problems.at(key).refuse('ROUTE_UNSUPPORTED', option[key], remedy);
   };
   refuse('race', 'GKE tries one rule at a time. Leave it out, or use a QueuedResource.');
   refuse('network', "The nodes join their cluster's network. Leave it out.");
-  if (!canWait)
-    refuse('waitFor', 'GKE waits only for flex-start or for a slice of several hosts. Leave it out.');
-  else if ((secondsIn(option.waitFor) ?? 0) > LONGEST_WAIT)
-    refuse('waitFor', 'GKE waits at most 1d. Shorten it.');
+  const wait = secondsIn(option.waitFor);
+  const shortest = SHORTEST_WAIT[option.flexStart ? 'flexStart' : 'other'];
+  if (shape.hosts === 1)
+    refuse(
+      'waitFor',
+      'GKE ignores it for a single host, and moves on after 15 minutes at most. Leave it out, or use a QueuedResource.',
+    );
+  else if (wait && wait > LONGEST_WAIT) refuse('waitFor', 'GKE waits at most 1d. Shorten it.');
+  else if (wait && wait < shortest)
+    problems
+      .at('waitFor')
+      .warn(
+        'WAIT_TOO_SHORT',
+        option.waitFor,
+        `GKE waits at least ${durationText(shortest)} for this option. Lengthen it, or leave it out.`,
+      );
   if (option.flexStart)
     checkFlexStart(shape, 'gke', option.flexStart.maxRunDuration, problems.at('flexStart'));
   checkReservationIsNamed(option.reservationName, problems);
 
   // A rule takes seconds as a number.
   const plain = (value: string | undefined, at: Problems): unknown => value && knownAtSynth(word)(value, at);
-  if (canWait) plain(option.waitFor, problems.at('waitFor'));
+  if (shape.hosts > 1) plain(option.waitFor, problems.at('waitFor'));
   plain(option.flexStart?.maxRunDuration, problems.at('flexStart').at('maxRunDuration'));
 }

@@ -6,19 +6,21 @@ import { Accelerator } from '../../hardware/accelerator';
 import { dependOn } from '../../terraform/dependencies';
 import { baseName } from '../../terraform/expressions';
 import { keepAttributes } from '../../terraform/kept-attributes';
-import { registerTpu } from '../../tpu/register';
+import { registerTpu, replaceCandidates, type ShapedCandidate } from '../../tpu/register';
 import { createWorkloadPolicy } from '../../tpu/workload-policy';
+import type { Problems } from '../../validation/problems';
 import { detailsOf, providerIn, readinessOf } from '../cluster/cluster';
 import { POLICY_NAME } from '../kept-settings';
 import { KubernetesObjects } from '../kubernetes/kubernetes-objects';
-import type { Fields } from '../kubernetes/merge-patch';
+import { type Fields, valueAt } from '../kubernetes/fields';
 import { grantNodeRoles } from '../node-account';
 import { usesWorkloadPolicy } from '../pool-config';
 import { shapeSelector, type Toleration, tolerationsOf } from '../scheduling';
 import type { ITpuNodes, NodeDetails } from '../tpu-nodes';
-import { CLASS_LABEL, classManifest } from './class-manifest';
+import { CLASS_LABEL, classManifest, withoutIdleWaits } from './class-manifest';
 import { computeClassProps, type TpuComputeClassProps } from './class-props';
-import { type ResolvedClass, resolveClass } from './resolve-class';
+import { checkPatchedRules, patchedRules } from './patched-rules';
+import { type ResolvedClass, resolveClass, type Rule } from './resolve-class';
 
 /** Capacity options on GKE: when a pod needs a slice, GKE tries each option in turn and creates a pool for the first that works. */
 export class TpuComputeClass extends KubernetesObjects implements ITpuNodes {
@@ -34,12 +36,13 @@ export class TpuComputeClass extends KubernetesObjects implements ITpuNodes {
   /** @internal */
   public readonly _nodes: NodeDetails;
   private readonly manifest: Fields;
+  private readonly resolved: ResolvedClass;
 
   constructor(scope: Construct, id: string, props: TpuComputeClassProps) {
     super(scope, id);
-    const resolved = readProps(this, props, computeClassProps, (read, problems) =>
+    const resolved = (this.resolved = readProps(this, props, computeClassProps, (read, problems) =>
       resolveClass(this, read, problems),
-    );
+    ));
     const { name, shape, rules, release } = resolved;
     const {
       cluster,
@@ -73,22 +76,51 @@ export class TpuComputeClass extends KubernetesObjects implements ITpuNodes {
       prerequisites: [...resources, ...readinessOf(cluster)],
     };
 
-    const candidates = rules.map(({ capacity, ...rule }) => ({
-      placement: rule.placement,
-      prop: rule.prop,
-      groups: [{ shape, slices: 1, capacity, identity, network: cluster.network }],
-    }));
     registerTpu(
       'gke',
       { construct: this, kind: 'TpuComputeClass', resources, placement, claims: [] },
       [],
-      candidates,
+      this.candidatesOf(rules),
     );
   }
 
   /** @internal */
   protected _objects(): Fields[] {
     return [this.manifest];
+  }
+
+  /** @internal */
+  protected _correct(object: Fields): void {
+    const priorities = valueAt(object, ['spec', 'priorities']) as Fields[] | undefined;
+    if (priorities && !this.hasPatchedRules) withoutIdleWaits(priorities, this.resolved);
+  }
+
+  /** @internal */
+  protected _check([object]: Fields[], problems: Problems): void {
+    if (this.hasPatchedRules)
+      checkPatchedRules(object, this.resolved, problems.at('ComputeClass').at('spec').at('priorities'));
+  }
+
+  /** @internal */
+  protected _recount(patch: Fields): void {
+    if (valueAt(patch, ['spec', 'priorities']))
+      replaceCandidates(this, this.candidatesOf(patchedRules(patch, this.resolved)));
+  }
+
+  private get hasPatchedRules(): boolean {
+    return this._patches.touch('ComputeClass', 'spec', 'priorities');
+  }
+
+  private candidatesOf(rules: readonly Rule[]): ShapedCandidate[] {
+    const {
+      shape,
+      props: { cluster, identity = cluster.identity },
+    } = this.resolved;
+    return rules.map(({ capacity, placement, prop }) => ({
+      placement,
+      prop,
+      groups: [{ shape, slices: 1, capacity, identity, network: cluster.network }],
+    }));
   }
 
   private createPolicy({

@@ -1,28 +1,80 @@
-/** A Helm chart that installs the objects in its values as they are. */
-import { mkdirSync, writeFileSync } from 'node:fs';
+/** A Helm chart that installs the objects in its values. */
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { TerraformStack } from 'cdktf';
 import { addCustomSynthesis } from 'cdktf/lib/synthesize/synthesizer';
 import type { Construct } from 'constructs';
+import { TreeState } from '../../terraform/tree-state';
+import type { Amendment } from './amendments';
+import type { ReleaseName } from './release-names';
 
 // A change of the path or the version upgrades every release, which runs each deleted job again.
 export const CHART = { chart: './charts/cdktf-google-tpu', version: '1.0.0' };
 
+const AMEND = `{{- $file := printf "amendments/%s/%s.%s.json" .Release.Namespace .Release.Name (first (.Values.objects | default (list dict))).kind }}
+{{- range $step := ternary "" (.Files.Get $file) (hasKey .Values "amended") | default "[]" | fromJsonArray }}
+  {{- $at := $.Values.objects }}
+  {{- range $step.within }}{{ $at = index $at (ternary . (int .) (kindIs "string" .)) }}{{ end }}
+  {{- if hasKey $step "value" }}{{ $_ := set $at $step.field $step.value }}
+  {{- else if not (hasKey $step "append") }}{{ $_ := unset $at $step.field }}
+  {{- else if kindIs "string" $step.append }}{{ $_ := set $at $step.field (print (get $at $step.field) $step.append) }}
+  {{- else }}{{ $_ := set $at $step.field (concat (get $at $step.field) $step.append) }}
+  {{- end }}
+{{- end }}
+`;
+
+// Leaving the count out would not do: Helm removes a field that the last revision had, and Kubernetes then takes 1.
+const KEEP_REPLICAS = `  {{- if and (eq $object.kind "Deployment") (not (hasKey $object.spec "replicas")) }}
+    {{- with lookup $object.apiVersion $object.kind $object.metadata.namespace $object.metadata.name }}
+      {{- $_ := set $object.spec "replicas" .spec.replicas }}
+    {{- end }}
+  {{- end }}
+`;
+
 const FILES = {
   'Chart.yaml': `apiVersion: v2\nname: cdktf-google-tpu\nversion: ${CHART.version}\n`,
   // toJson prints text without reading it as a template.
-  'templates/objects.yaml': '{{- range .Values.objects }}\n---\n{{ toJson . }}\n{{- end }}\n',
+  'templates/objects.yaml': `${AMEND}{{- range $object := .Values.objects }}\n${KEEP_REPLICAS}---\n{{ toJson $object }}\n{{- end }}\n`,
 };
+
+const AMENDMENTS = new TreeState<Map<string, { readonly owner: Construct; readonly json: string }>>(
+  'amendments',
+);
+
+/**
+ * Has the chart amend a release's objects, of which the first is a `kind`. Terraform sees no change in that. False if it
+ * cannot: the release has no plain name, or one of that name on another cluster needs other amendments.
+ */
+export function amendInChart(
+  owner: Construct,
+  { namespace, name }: ReleaseName,
+  kind: string,
+  steps: Amendment[],
+): boolean {
+  if (![namespace, name].every((each) => /^[\w.-]+$/.test(each))) return steps.length === 0;
+  const stack = TerraformStack.of(owner);
+  const files = AMENDMENTS.get(stack) ?? AMENDMENTS.set(stack, new Map());
+  const [file, json] = [
+    `amendments/${namespace}/${name}.${kind}.json`,
+    `${JSON.stringify(steps, null, 2)}\n`,
+  ];
+  const other = files.get(file);
+  if (other && other.owner !== owner) return other.json === json;
+  files.set(file, { owner, json });
+  return true;
+}
 
 /** Writes the chart below the stack's working directory at each synth. */
 export function addChart(construct: Construct): void {
   addCustomSynthesis(construct, {
     onSynthesize: ({ outdir, manifest }) => {
-      const { workingDirectory } = manifest.forStack(TerraformStack.of(construct));
-      for (const [file, content] of Object.entries(FILES)) {
-        const path = join(outdir, workingDirectory, CHART.chart, file);
-        mkdirSync(dirname(path), { recursive: true });
-        writeFileSync(path, content);
+      const stack = TerraformStack.of(construct);
+      const folder = join(outdir, manifest.forStack(stack).workingDirectory, CHART.chart);
+      const amendments = [...(AMENDMENTS.get(stack) ?? [])].map(([file, { json }]) => [file, json]);
+      rmSync(folder, { recursive: true, force: true });
+      for (const [file, content] of [...Object.entries(FILES), ...amendments]) {
+        mkdirSync(dirname(join(folder, file)), { recursive: true });
+        writeFileSync(join(folder, file), content);
       }
     },
   });

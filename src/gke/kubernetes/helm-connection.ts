@@ -6,9 +6,10 @@ import { google, helm } from '../../terraform/bindings';
 import { detailsOf, type ITpuCluster, providerIn } from '../cluster/cluster';
 import { ControlPlaneEndpoint } from '../cluster/cluster-props';
 import { addChart, CHART } from './chart';
+import { EXEC_API, tokenLogin } from './login';
 
 const AUTH_PLUGIN = {
-  api_version: 'client.authentication.k8s.io/v1beta1',
+  api_version: EXEC_API,
   command: 'gke-gcloud-auth-plugin',
 };
 
@@ -39,18 +40,20 @@ export class HelmConnection extends TerraformProvider {
     });
     const { source, controlPlaneEndpoint, useAuthPlugin } = detailsOf(cluster);
     const provider = providerIn(this.cdktfStack, cluster);
-    this.kubernetes = {
-      host: `https://${cluster.endpoint}`,
-      // The DNS endpoint has a public certificate.
-      ...(controlPlaneEndpoint !== ControlPlaneEndpoint.DNS && {
-        cluster_ca_certificate: Fn.base64decode(
-          source.getStringAttribute('master_auth[0].cluster_ca_certificate'),
-        ),
-      }),
-      ...(useAuthPlugin
-        ? { exec: AUTH_PLUGIN }
-        : { token: new (google.DataGoogleClientConfig())(this, 'Login', { provider }).accessToken }),
-    };
+    const host = `https://${cluster.endpoint}`;
+    // The DNS endpoint has a public certificate.
+    const authority =
+      controlPlaneEndpoint === ControlPlaneEndpoint.DNS
+        ? undefined
+        : Fn.base64decode(source.getStringAttribute('master_auth[0].cluster_ca_certificate'));
+    const login = useAuthPlugin
+      ? { exec: AUTH_PLUGIN }
+      : tokenLogin(this, {
+          TOKEN: new (google.DataGoogleClientConfig())(this, 'Login', { provider }).accessToken,
+          CONTROL_PLANE: host,
+          CA: authority ?? '',
+        });
+    this.kubernetes = { host, cluster_ca_certificate: authority, ...login };
   }
 
   public override get alias(): string {

@@ -2,11 +2,17 @@ import { helm } from '../../terraform/bindings';
 import { LANGUAGE } from '../../validation/problem';
 import type { Problems } from '../../validation/problems';
 
-export function checkHelmIsInstalled(problems: Problems): void {
+export function isHelmInstalled(): boolean {
   try {
-    helm.Release();
+    return Boolean(helm.Release());
   } catch (error) {
     if (!/^Cannot find module '@cdktf\/provider-helm/.test((error as Error).message)) throw error;
+    return false;
+  }
+}
+
+export function checkHelmIsInstalled(problems: Problems): void {
+  if (!isHelmInstalled()) {
     const remedy = `Deploying to Kubernetes needs the helm provider's bindings, which are not installed. ${LANGUAGE.howToInstallHelm}, or set this to false.`;
     problems.refuse('MISSING_PEER', true, remedy);
   }

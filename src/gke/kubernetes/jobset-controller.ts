@@ -1,9 +1,12 @@
-import type { TerraformResource } from 'cdktf';
+import { TerraformElement, type TerraformResource } from 'cdktf';
 import { dependOn } from '../../terraform/dependencies';
+import { RawBlocks } from '../../terraform/raw-blocks';
 import { detailsOf, type ITpuCluster, readinessOf } from '../cluster/cluster';
 import { HelmConnection } from './helm-connection';
+import { isHelmInstalled } from './helm-peer';
 
 const ID = 'JobSet';
+const SHARED = 'SharedJobSet';
 const PUBLISHED = { chart: 'oci://registry.k8s.io/jobset/charts/jobset', version: '0.10.1' };
 
 /** The controller's release, which the first call adds. Undefined if someone else installs it. */
@@ -30,4 +33,20 @@ export function jobSetControllerOf(cluster: ITpuCluster): TerraformResource | un
   });
   dependOn(release, readinessOf(cluster));
   return release;
+}
+
+/**
+ * Keeps the controller under the jobs of others, whatever jobs the app has. A cluster that exists may have its own, so
+ * there it is not installed unasked: if the app's last job leaves, Terraform forgets the release.
+ */
+export function shareJobSetController(cluster: ITpuCluster): void {
+  const { jobSet = {}, created } = detailsOf(cluster);
+  if (jobSet.install !== undefined || [ID, SHARED].some((id) => cluster.node.tryFindChild(id))) return;
+  if (created && isHelmInstalled()) return void jobSetControllerOf(cluster);
+  // Only an element in the release's place can tell its address.
+  const from = `helm_release.${new TerraformElement(cluster, ID).friendlyUniqueId}`;
+  cluster.node.tryRemoveChild(ID);
+  new RawBlocks(cluster, SHARED, () =>
+    cluster.node.tryFindChild(ID) ? {} : { removed: [{ from, lifecycle: { destroy: false } }] },
+  );
 }

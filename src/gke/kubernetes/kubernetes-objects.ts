@@ -1,110 +1,134 @@
-import { DataResource, Fn, Lazy, TerraformLocal, type TerraformResource } from 'cdktf';
+import { Fn, Lazy, TerraformLocal, type TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { didYouMean } from '../../formats/suggestions';
+import { refuseAbstract } from '../../app/abstract';
+import { StackChecks } from '../../app/stack-checks';
+import { withoutStackTraces } from '../../terraform/fast-synth';
 import { literal } from '../../terraform/literal';
-import { replacementOf } from '../../terraform/references';
-import type { SupportProps } from '../../validation/meta-arguments';
-import { readArgument } from '../../validation/read-arguments';
-import { knownAtSynth, refine, word } from '../../validation/readers';
-import type { ITpuCluster } from '../cluster/cluster';
-import { CHART } from './chart';
-import { HelmConnection } from './helm-connection';
-import { type Fields, mapText, merged, patchFields } from './merge-patch';
-import type { ReleaseName } from './release-names';
+import { isInTree } from '../../terraform/tree-state';
+import type { Problems } from '../../validation/problems';
+import { amendmentsBetween } from './amendments';
+import { copyOf, type Fields } from './fields';
+import { HandedOut } from './handed-out';
+import { checkPatchedObject } from './patches/check-object';
+import { type PatchOptions, Patches } from './patches/patches';
+import { type Forms, installRelease, type ReleaseOptions } from './release';
+import { asWritten, type Escape } from './text';
 
-/** Prepares free text for where the objects are going. Names and other keywords do not pass through it. */
-export type Escape = (text: string) => string;
-
-export interface ReleaseOptions extends ReleaseName {
-  readonly cluster: ITpuCluster;
-  readonly dependsOn?: SupportProps['dependsOn'];
-  /** For objects that Kubernetes cannot change. */
-  readonly isReplacedOnChange?: boolean;
-}
+export const CONTAINER = 'main';
 
 /** A construct that is a few Kubernetes objects, installed together as one Helm release. */
 export abstract class KubernetesObjects extends Construct {
   /** The `helm_release`. Undefined with `deploy: false`. */
   public abstract readonly resource?: TerraformResource;
-  private readonly patches: { kind: string; fields: Fields }[] = [];
+  /** @internal */
+  protected readonly _patches = new Patches([CONTAINER]);
+  private readonly handedOut = new HandedOut(this.node.path);
   private local?: TerraformLocal;
+  private forms?: Forms;
+  private kinds?: string[];
 
-  /** The plain Kubernetes objects, with the patches so far. What only Terraform will know is a token. */
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    if (!('_objects' in this))
+      refuseAbstract(this, new.target, 'a TpuJob, a TpuService or a TpuComputeClass');
+    StackChecks.of(this).add((review) => isInTree(this) && this.review(review.problemsOf(this)));
+  }
+
+  /** A copy of the plain Kubernetes objects, with the patches so far. What only Terraform will know is a token. */
   public get manifests(): { [key: string]: unknown }[] {
-    return this.render((text) => text);
+    return this.handedOut.add(this._render(), this.resource !== undefined);
   }
 
   /** The same as JSON that Terraform completes: put it in a `TerraformOutput`, and pipe that to `kubectl apply -f -`. */
   public get manifestsJson(): string {
-    return Fn.jsonencode({ apiVersion: 'v1', kind: 'List', items: this.objects });
+    return Fn.jsonencode({ apiVersion: 'v1', kind: 'List', items: this.objects.expression });
   }
 
   /**
-   * Sets fields that have no prop, unchecked, in the object of a kind such as `JobSet`. Objects merge, `null` removes a
-   * field, lists of named items merge by name, and other lists are replaced.
+   * Sets fields that have no prop in the object of a kind such as `JobSet`, checked against its schema. Objects merge,
+   * `null` removes a field, lists of named items merge by name, and other lists are replaced.
    */
-  public patch(kind: string, fields: { [key: string]: unknown }): void {
-    const kinds = this._objects((text) => text).map((each) => each.kind as string);
-    const ownKind = refine(
-      knownAtSynth(word),
-      (value, problems) =>
-        kinds.find((each) => each.toLowerCase() === value.toLowerCase()) ??
-        problems.refuse('INVALID_VALUE', value, didYouMean(value, kinds)),
-    );
-    const method = `${this.node.path}.patch`;
-    this.patches.push({
-      kind: readArgument(method, 'kind', kind, ownKind),
-      fields: readArgument(method, 'fields', fields, patchFields),
-    });
+  public patch(kind: string, fields: { [key: string]: unknown }, options?: PatchOptions): void {
+    const kinds = (this.kinds ??= this._objects(asWritten).map((each) => each.kind as string));
+    this._addPatch('patch', kinds, kind, fields, options);
+  }
+
+  /**
+   * The objects that the props ask for. They must never change for the same props: see `_correct`.
+   * @internal
+   */
+  protected abstract _objects(escape: Escape): Fields[];
+
+  /**
+   * Applies to a patched object the defaults that are newer than `_objects`.
+   * @internal
+   */
+  protected abstract _correct(object: Fields): void;
+
+  /**
+   * The rules that a later patch could still satisfy.
+   * @internal
+   */
+  protected abstract _check(objects: Fields[], problems: Problems): void;
+
+  /**
+   * Brings the inventory up to date with a patch.
+   * @internal
+   */
+  protected abstract _recount(patch: Fields): void;
+
+  /** @internal */
+  protected _addPatch(
+    method: string,
+    types: string[],
+    kind: unknown,
+    fields: unknown,
+    options: unknown,
+  ): void {
+    const patch = this._patches.add(`${this.node.path}.${method}`, types, kind, fields, options);
+    this.forms = undefined;
+    this._recount(patch);
   }
 
   /** @internal */
-  protected abstract _objects(escape: Escape): Fields[];
+  protected _render(): Fields[] {
+    return this.corrected(this.asked(asWritten));
+  }
 
   /** @internal */
-  protected _install({
-    cluster,
-    name,
-    namespace,
-    dependsOn,
-    isReplacedOnChange,
-  }: ReleaseOptions): TerraformResource {
-    const trigger = isReplacedOnChange ? new DataResource(this, 'Revision', {}) : undefined;
-    trigger?.addOverride('triggers_replace', this.objects);
-    return HelmConnection.of(this, cluster).addRelease(this, 'Default', {
-      ...CHART,
-      name,
-      namespace,
-      dependsOn,
-      createNamespace: true,
-      values: [Fn.jsonencode({ objects: this.objects })],
-      // Pods may wait days for their TPUs.
-      wait: false,
-      // A failed install stays in the cluster, outside the state, and would block the next one.
-      upgradeInstall: true,
-      maxHistory: 10,
-      lifecycle: trigger && { replaceTriggeredBy: [replacementOf(trigger)] },
-    });
+  protected _install(options: ReleaseOptions): TerraformResource {
+    return withoutStackTraces(() => installRelease(this, options, () => this.escapedForms, this.objects));
   }
 
   // A local keeps the objects readable in the JSON, and keeps their text away from Fn, which would corrupt it.
-  private get objects(): unknown {
-    this.local ??= new TerraformLocal(
-      this,
-      'Manifests',
-      Lazy.anyValue({ produce: () => this.render(literal) }),
-    );
-    return this.local.expression;
+  private get objects(): TerraformLocal {
+    const produce = (): Fields[] => this.escapedForms.corrected;
+    return (this.local ??= new TerraformLocal(this, 'Manifests', Lazy.anyValue({ produce })));
   }
 
-  private render(escape: Escape): Fields[] {
-    return this._objects(escape).map((object) => {
-      const own = this.patches.filter(({ kind }) => kind === object.kind);
-      const whole = own.reduce<unknown>(
-        (sofar, { fields }) => merged(sofar, mapText(fields, escape)),
-        object,
-      );
-      return mapText(whole, (text) => text) as Fields;
-    });
+  private get escapedForms(): Forms {
+    if (this.forms) return this.forms;
+    const asked = this.asked(literal);
+    const corrected = this.corrected(copyOf(asked));
+    return (this.forms = { asked, corrected, amendments: amendmentsBetween(asked, corrected) });
+  }
+
+  private asked(escape: Escape): Fields[] {
+    return copyOf(
+      this._objects(escape).map((each) => this._patches.applyTo(each, each.kind as string, escape)),
+    );
+  }
+
+  private corrected(objects: Fields[]): Fields[] {
+    objects.forEach((each) => this._correct(each));
+    return objects;
+  }
+
+  private review(problems: Problems): void {
+    const objects = this._render();
+    if (this.local) this.handedOut.check(problems.at('manifests'));
+    if (!this._patches.isEmpty)
+      this._objects(asWritten).forEach((own, index) => checkPatchedObject(objects[index], own, problems));
+    if (!problems.refused) this._check(objects, problems);
   }
 }

@@ -4,6 +4,11 @@ import { splitAtTokens } from '../../terraform/tokens';
 import { warnIfTerraformRewrites } from '../../validation/labels';
 import { type Reader, text } from '../../validation/readers';
 
+/** Prepares free text for where the objects are going. Names and other keywords do not pass through it. */
+export type Escape = (text: string) => string;
+
+export const asWritten: Escape = (text) => text;
+
 // Helm reads JSON as YAML, which refuses or rewrites these, and no argument or variable can hold a NUL.
 const UNCARRIED = /[\0\x7F-\x9F\uFFFE\uFFFF]|\p{Surrogate}/u;
 

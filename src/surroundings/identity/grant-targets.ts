@@ -26,4 +26,9 @@ export const repositoryPath: Reader<string> = refine(resourceLink, (value, probl
 
 export const roleName: Reader<string> = refine(word, (role) => (role.includes('/') ? role : `roles/${role}`));
 
-export const BUCKET_ROLES = { read: 'roles/storage.objectViewer', readWrite: 'roles/storage.objectUser' };
+export const BUCKET_ROLES = {
+  read: 'roles/storage.objectViewer',
+  readWrite: 'roles/storage.objectUser',
+  // Orbax asks for the bucket itself, to learn whether it has real folders. Neither role above allows that.
+  get: 'roles/storage.legacyBucketReader',
+};

@@ -1,8 +1,10 @@
 import { type TerraformProvider, TerraformResource, TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
+import { isBare, refuseAbstract } from '../../app/abstract';
 import { defaultProject } from '../../app/default-location';
 import { StackChecks } from '../../app/stack-checks';
 import { bucket as bucketReader, type ITpuBucket, type ITpuIdentity } from '../../app/surroundings';
+import { lastSegment } from '../../formats/resource-paths';
 import { shortHash } from '../../formats/slug';
 import { google } from '../../terraform/bindings';
 import { replacedWith, stableKey } from '../../terraform/references';
@@ -11,6 +13,7 @@ import { readArgument } from '../../validation/read-arguments';
 import type { Reader } from '../../validation/readers';
 import { bucketIsNear } from './bucket-region';
 import { BUCKET_ROLES, repositoryPath, roleName, secretName } from './grant-targets';
+import type { Grants } from './missing-grants';
 
 interface Member {
   readonly member: string;
@@ -24,8 +27,15 @@ export abstract class TpuIdentityBase extends Construct implements ITpuIdentity 
   public abstract readonly email: string;
   /** @internal */
   protected abstract readonly _support: SupportProps;
-  private readonly buckets = new Set<ITpuBucket>();
+  /** @internal */
+  public readonly _grants: Grants = { buckets: new Map(), secrets: new Set(), projectRoles: new Set() };
   private project?: string;
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    if (isBare(new.target, TpuIdentityBase))
+      refuseAbstract(this, new.target, 'a TpuIdentity, or TpuIdentity.fromEmail');
+  }
 
   public get prerequisites(): TerraformResource[] {
     return this.node.children.filter(TerraformResource.isTerraformResource);
@@ -49,6 +59,7 @@ export abstract class TpuIdentityBase extends Construct implements ITpuIdentity 
 
   public grantSecretAccess(secret: string): void {
     const secretId = this.argument('grantSecretAccess', 'secret', secret, secretName);
+    this._grants.secrets.add(lastSegment(secretId));
     const project = secretId.startsWith('projects/') ? undefined : this._support.project;
     this.grant(
       'SecretAccess',
@@ -77,6 +88,7 @@ export abstract class TpuIdentityBase extends Construct implements ITpuIdentity 
   protected _grantRole(role: string, inProject?: string): void {
     const own = (this.project ??= this._support.project ?? defaultProject(this, this._support.provider));
     const project = inProject ?? own;
+    this._grants.projectRoles.add(role);
     this.grant(
       'ProjectRole',
       project === own ? role : `${project} ${role}`,
@@ -86,8 +98,14 @@ export abstract class TpuIdentityBase extends Construct implements ITpuIdentity 
   }
 
   private grantBucket(bucket: ITpuBucket, verb: string, role: string): void {
-    if (!this.buckets.has(bucket)) StackChecks.addToApp(this, bucketIsNear(this, bucket));
-    this.buckets.add(bucket);
+    const { buckets } = this._grants;
+    if (!buckets.has(bucket)) StackChecks.addToApp(this, bucketIsNear(this, bucket));
+    buckets.set(bucket, buckets.get(bucket) || role === BUCKET_ROLES.readWrite);
+    this.addBucketRole(bucket, verb, role);
+    this.addBucketRole(bucket, 'BucketGet', BUCKET_ROLES.get);
+  }
+
+  private addBucketRole(bucket: ITpuBucket, verb: string, role: string): void {
     this.grant(
       verb,
       bucket.node.path,

@@ -1,5 +1,6 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
+import { isBare, refuseAbstract } from '../../app/abstract';
 import { readProps } from '../../app/read-props';
 import { StackChecks } from '../../app/stack-checks';
 import type { ITpuNetwork } from '../../app/surroundings';
@@ -19,6 +20,12 @@ export abstract class TpuNetworkBase extends Construct implements ITpuNetwork {
   private options: TpuNetworkOptions = {};
   private natAndFirewall: TerraformResource[] = [];
   private sharedVpcGrants?: SharedVpcGrants;
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    if (isBare(new.target, TpuNetworkBase))
+      refuseAbstract(this, new.target, 'a TpuNetwork, or TpuNetwork.fromExisting');
+  }
 
   public get cidrBlock(): string | undefined {
     return this.options.cidrBlock;

@@ -3,6 +3,7 @@ import { bucket as bucketReader, type ITpuBucket } from '../../app/surroundings'
 import { LIMITS } from '../../validation/limits';
 import { readArgument, readArguments } from '../../validation/read-arguments';
 import { knownAtSynth, listOf, type Reader, refuseOverLimit, text } from '../../validation/readers';
+import { noteWritableMount } from '../storage/fuse';
 import {
   bucketOptions,
   diskOptions,
@@ -65,7 +66,8 @@ export class StartupScript {
     const flags = Object.entries({ ...(folder && { 'only-dir': folder }), ...gcsfuseOptions }).map(
       ([name, value]) => `--${name.replace(/^-+/, '')}=${value}`,
     );
-    return new StartupScript([bucketStep(bucket.bucketName, mountPath, readOnly, flags.sort())]);
+    if (!readOnly) noteWritableMount(bucket);
+    return new StartupScript([bucketStep(bucket, mountPath, readOnly, flags.sort())]);
   }
 
   /** Mounts an attached disk, formats it as ext4 only if it is blank, and grows the file system to the disk. */
@@ -87,7 +89,7 @@ export class StartupScript {
   /** Installs Python packages, such as `jax[tpu]`, into a virtual environment that later steps have on their PATH. */
   public static pipInstall(packages: string[], options: PipInstallOptions = {}): StartupScript {
     const read = readArguments('StartupScript.pipInstall', { ...options, packages }, pipArguments);
-    return new StartupScript([pipStep(read.packages, read.environment ?? '/opt/venv')]);
+    return new StartupScript([pipStep({ environment: '/opt/venv', ...read })]);
   }
 
   /** Several scripts and steps, one after the other. A string is taken as `fromText` takes it. */
@@ -120,3 +122,6 @@ export const startupScript: Reader<StartupScript> = (value, problems) => {
   const source = text(value, problems);
   return source === undefined ? undefined : StartupScript.fromText(source);
 };
+
+export const stepsOf = (script: unknown): readonly Step[] =>
+  (script as { steps?: Step[] } | undefined)?.steps ?? [];

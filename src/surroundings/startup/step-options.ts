@@ -34,19 +34,26 @@ export interface MountBucketOptions extends MountOptions {
    */
   readonly folder?: string;
   /**
-   * Further flags for `gcsfuse`, without their dashes, such as `{ 'cache-dir': '/tmp/gcs', 'file-cache-max-size-mb': '4096' }`.
-   * @default - implicit directories, and files that every user can reach
+   * Further flags for `gcsfuse`, without their dashes, such as `{ 'file-cache-max-size-mb': '4096' }`. A file cache
+   * with no `cache-dir` is kept in memory.
+   * @default - implicit directories, files that every user can reach, and what lets hosts rename folders and see each
+   * other's changes
    */
   readonly gcsfuseOptions?: { [key: string]: string };
 }
 
-/** Where Python packages go. */
+/** Where Python packages go, and which Python they are for. */
 export interface PipInstallOptions {
   /**
    * The virtual environment, which is created if need be.
    * @default '/opt/venv'
    */
   readonly environment?: string;
+  /**
+   * The version of Python, such as `3.12`, which `uv` fetches. An environment that has another is made anew.
+   * @default - the image's, which before TPU7x is 3.10 and too old for current JAX
+   */
+  readonly python?: string;
 }
 
 /** Which disk to mount, and where. */
@@ -118,14 +125,32 @@ export const bucketOptions = objectOf<MountBucketOptions>(
   },
   mountRules,
 );
+const requirement = refine(word, (value, problems) =>
+  /^\w[\w.-]*(\[[^\]]*\])?([<>=~!]=?[\w.*]+)?,?\s+[A-Za-z-]/.test(value)
+    ? problems.refuse(
+        'INVALID_VALUE',
+        value,
+        'pip takes it as one name. Make each package and flag an item of the list.',
+      )
+    : value,
+);
+const pythonVersion: Reader<string> = (value, problems) =>
+  typeof value === 'number'
+    ? problems.refuse('WRONG_TYPE', value, "Pass a string such as '3.12', since the number 3.10 is 3.1.")
+    : matching(
+        /^3\.([89]|[1-9]\d)(\.\d+)?$/,
+        '3.12',
+        refine(word, (text) => text.replace(/^(python)?\s*v?/i, '')),
+      )(value, problems);
 export const pipArguments = objectOf<PipInstallOptions & { packages: string[] }>(
   {
-    packages: refine(listOf(word), (packages, problems) =>
+    packages: refine(listOf(requirement), (packages, problems) =>
       packages.length > 0
         ? packages
         : problems.refuse('INVALID_VALUE', packages, 'Name at least one package.'),
     ),
     environment: absolutePath,
+    python: pythonVersion,
   },
   { required: { packages: "['jax[tpu]']" } },
 );

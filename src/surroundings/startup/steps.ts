@@ -2,6 +2,7 @@
  * The shell behind each startup step. Every value goes through shellQuote.
  * Changing what a step renders for the same options replaces users' TPUs. Improve support.ts instead.
  */
+import type { ITpuBucket } from '../../app/surroundings';
 import { shellQuote } from '../../terraform/shell';
 import { asToken } from '../../terraform/tokens';
 import { supportBlock, type Tool } from './support';
@@ -12,6 +13,24 @@ export interface Step {
   readonly tool?: Tool;
   /** The user's own script, when that is all the step is. */
   readonly source?: string;
+  /** The rest is what the step needs of its TPU, for the checks. */
+  readonly mountPath?: string;
+  readonly disk?: { readonly deviceName: string; readonly readOnly: boolean };
+  readonly mount?: {
+    readonly bucket: ITpuBucket;
+    readonly readOnly: boolean;
+    readonly cacheDir?: string;
+    readonly cacheMib?: number;
+  };
+  readonly secret?: string;
+  readonly secretPath?: string;
+  readonly pip?: Packages;
+}
+
+interface Packages {
+  readonly packages: readonly string[];
+  readonly environment: string;
+  readonly python?: string;
 }
 
 /** Runs from a file, so that the script's own shebang, options and `exit` mean what they would alone. */
@@ -61,22 +80,31 @@ mkdir -p "$target"
 if ! mountpoint -q "$target"; then
   ${readOnly ? 'mount -o ro,noload "$device" "$target"' : mountWritable}
 fi`;
-  return { title: 'mount a disk', shell, tool: 'mount' };
+  return { title: 'mount a disk', shell, tool: 'mount', mountPath, disk: { deviceName, readOnly } };
 }
 
 export function bucketStep(
-  bucketName: string,
+  bucket: ITpuBucket,
   mountPath: string,
   readOnly: boolean,
   flags: readonly string[],
 ): Step {
-  const shell = `${assign('bucket', bucketName)}
+  const shell = `${assign('bucket', bucket.bucketName)}
 ${assign('target', mountPath)}
 mkdir -p "$target"
 if ! mountpoint -q "$target"; then${flags.length > 0 ? '\n  # shellcheck disable=SC2016,SC1003' : ''}
   gcsfuse --implicit-dirs --file-mode=666 --dir-mode=777 -o ${readOnly ? 'ro' : 'rw'},allow_other${flags.map((flag) => ` ${quoted(flag)}`).join('')} "$bucket" "$target"
 fi`;
-  return { title: 'mount a bucket', shell, tool: 'gcsfuse' };
+  const valueOf = (name: string): string | undefined =>
+    flags.find((flag) => flag.startsWith(name))?.slice(name.length);
+  const size = valueOf('--file-cache-max-size-mb=');
+  const mount = {
+    bucket,
+    readOnly,
+    cacheDir: valueOf('--cache-dir='),
+    cacheMib: size ? Number(size) : undefined,
+  };
+  return { title: 'mount a bucket', shell, tool: 'gcsfuse', mountPath, mount };
 }
 
 interface SecretTarget {
@@ -109,20 +137,28 @@ export function secretStep({
       `for _ in {1..60}; do\n  id -- ${quoted(owner)} >/dev/null 2>&1 && break\n  sleep 2\ndone\nchown -- ${quoted(owner)} "$secret_file"`,
     path === undefined ? 'rm -f -- "$secret_file"' : 'mv -fT "$secret_file" "$target"',
   ];
-  return { title: 'fetch a secret', shell: shell.filter(Boolean).join('\n'), tool: 'gcloud' };
+  return {
+    title: 'fetch a secret',
+    shell: shell.filter(Boolean).join('\n'),
+    tool: 'gcloud',
+    secret,
+    secretPath: path,
+  };
 }
 
 /** Ubuntu's own Python refuses a bare pip, so the packages go into an environment that later steps find on their PATH. */
-export function pipStep(packages: readonly string[], environment: string): Step {
-  const shell = `${assign('environment', environment)}
-if [ ! -x "$environment/bin/pip" ] && ! python3 -m venv "$environment" >/dev/null 2>&1; then
+export function pipStep(pip: Packages): Step {
+  const { packages, environment, python } = pip;
+  const withOwnPython = `if [ ! -x "$environment/bin/pip" ] && ! python3 -m venv "$environment" >/dev/null 2>&1; then
   apt_install python3-venv
   python3 -m venv "$environment"
-fi
+fi`;
+  const shell = `${assign('environment', environment)}
+${python === undefined ? withOwnPython : `python_environment "$environment" ${quoted(python)}`}
 # shellcheck disable=SC2016,SC1003
 retry "$environment/bin/pip" install ${packages.map(quoted).join(' ')}
 export PATH="$environment/bin:$PATH"`;
-  return { title: 'install Python packages', shell, tool: 'apt' };
+  return { title: 'install Python packages', shell, tool: python === undefined ? 'pip' : 'uv', pip };
 }
 
 export function renderSteps(steps: readonly Step[]): string {

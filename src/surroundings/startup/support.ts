@@ -1,5 +1,6 @@
 /** The shell that makes the steps work on a host that has only just booted. A function named after a program wraps it. */
 import { SUPPORT_BEGINS, SUPPORT_ENDS } from '../../formats/support-block';
+import { METADATA_TTL_SECONDS, RENAME_DIR_LIMIT, USUAL_CACHE_MIB } from '../storage/fuse';
 
 const FAILURE_NOTICE = `report_outcome() {
   local status=$? notice=\${TPU_STARTUP_ROOT:-}/etc/motd.d/tpu-startup
@@ -15,12 +16,13 @@ const AS_AT_LOGIN = `export HOME=\${HOME:-/root}
 [ "$(ulimit -Sn)" != 1024 ] || ulimit -Sn 100000 2>/dev/null || ulimit -Sn hard`;
 
 // A new grant can take seven minutes to be seen, and a NAT or the package lock a few. Any other failure is final.
+const SUCCEEDED = '[ "$status" -ne 0 ] || return 0';
 const RETRY = `retry() {
   local output status waited=0 pause=2
   while :; do
     status=0
     output=$("$@" 2>&1) || status=$?
-    [ "$status" -ne 0 ] || return 0
+    ${SUCCEEDED}
     [ -z "$output" ] || echo "$output" >&2
     grep -qiE '403|permission.?denied|forbidden|does not have|unavailable|timed? ?out|resolv|unreachable|connect|get lock|too early' <<<"$output" || return "$status"
     [ "$waited" -lt 600 ] || return "$status"
@@ -29,6 +31,12 @@ const RETRY = `retry() {
     waited=$((waited + pause)) pause=$((pause < 16 ? pause * 2 : 30))
   done
 }`;
+
+// It tells which versions pip chose.
+const RETRY_PIP = RETRY.replace(
+  SUCCEEDED,
+  () => `[ "$status" -ne 0 ] || { grep '^Successfully installed' <<<"$output" || true; return 0; }`,
+);
 
 const APT = `apt_install() {
   retry apt-get update --allow-releaseinfo-change -o APT::Update::Error-Mode=any
@@ -54,7 +62,28 @@ const GCSFUSE = `gcsfuse() {
       echo "deb [signed-by=$apt/keyrings/gcsfuse.asc] $repository gcsfuse-$(lsb_release -cs) main" >"$apt/sources.list.d/gcsfuse.list"
     apt_install gcsfuse
   fi
-  retry command gcsfuse "$@"
+  # What follows these overrides them.
+  local own=() ttl=${METADATA_TTL_SECONDS.readOnly}
+  [[ $* != *' -o rw,'* ]] || own+=(--rename-dir-limit=${RENAME_DIR_LIMIT}) ttl=${METADATA_TTL_SECONDS.writable}
+  # Before 2.4 there is no such flag, nor a cache that never expires.
+  [[ $* == *-cache-ttl* || $* == *--profile=* || $(dpkg-query -Wf '\${Version}' gcsfuse 2>/dev/null) =~ ^([01]|2\\.[0-3])\\. ]] ||
+    own+=(--metadata-cache-ttl-secs="$ttl")
+  [[ $* != *--file-cache-* || $* == *--cache-dir=* ]] ||
+    own+=(--cache-dir="/dev/shm/gcsfuse\${*: -1}" --file-cache-max-size-mb=${USUAL_CACHE_MIB})
+  [[ $* != *--config-file=* ]] || own=()
+  retry command gcsfuse "\${own[@]}" "$@"
+}`;
+
+// Every user can read what is below /opt, and only root what uv would put in its home.
+const UV = `python_environment() {
+  local tools=\${TPU_STARTUP_ROOT:-}/opt/uv present=--allow-existing
+  [[ ! -x $1/bin/pip || $("$1/bin/python" --version 2>&1). != "Python $2."* ]] || return 0
+  if [ ! -x "$tools/bin/uv" ]; then
+    python3 -m venv "$tools" >/dev/null 2>&1 || { apt_install python3-venv && python3 -m venv "$tools"; }
+    retry "$tools/bin/pip" install uv==0.13.15
+  fi
+  [ ! -e "$1/pyvenv.cfg" ] || present=--clear
+  retry env UV_PYTHON_INSTALL_DIR="$tools/python" "$tools/bin/uv" venv --no-project --seed "$present" --python "$2" "$1"
 }`;
 
 const MOUNT = `mount() {
@@ -66,13 +95,16 @@ const FUNCTIONS = {
   mount: [MOUNT],
   gcloud: [RETRY, GCLOUD],
   gcsfuse: [RETRY, APT, GCSFUSE],
-  apt: [RETRY, APT],
+  pip: [RETRY, APT],
+  uv: [RETRY, APT, UV],
 };
 export type Tool = keyof typeof FUNCTIONS;
 
 /** Empty for steps that are only the user's own scripts. */
 export function supportBlock(tools: readonly Tool[]): string {
   if (tools.length === 0) return '';
-  const functions = new Set([FAILURE_NOTICE, AS_AT_LOGIN, ...tools.flatMap((tool) => FUNCTIONS[tool])]);
+  const retry = tools.includes('pip') || tools.includes('uv') ? RETRY_PIP : RETRY;
+  const needed = tools.flatMap((tool) => FUNCTIONS[tool]).map((each) => (each === RETRY ? retry : each));
+  const functions = new Set([FAILURE_NOTICE, AS_AT_LOGIN, ...needed]);
   return `${SUPPORT_BEGINS}${[...functions].join('\n')}\n${SUPPORT_ENDS}`;
 }

@@ -1,4 +1,5 @@
 import { Construct } from 'constructs';
+import { isBare, refuseAbstract } from '../../app/abstract';
 import { identity as identityReader, type ITpuBucket, type ITpuIdentity } from '../../app/surroundings';
 import { readArgument } from '../../validation/read-arguments';
 import { refine, word } from '../../validation/readers';
@@ -21,6 +22,12 @@ export const bucketName = refine(word, (value, problems) => {
 export abstract class TpuBucketBase extends Construct implements ITpuBucket {
   public abstract readonly bucketName: string;
   public abstract readonly location?: string;
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    if (isBare(new.target, TpuBucketBase))
+      refuseAbstract(this, new.target, 'a TpuBucket, or TpuBucket.fromName');
+  }
 
   public get url(): string {
     return `gs://${this.bucketName}`;

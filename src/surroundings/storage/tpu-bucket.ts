@@ -28,7 +28,7 @@ export interface TpuBucketProps extends SupportProps {
   readonly location?: string;
   /**
    * Gives it real folders, which makes renaming a checkpoint atomic. Changing it replaces the bucket.
-   * @default false
+   * @default - true for a new bucket that the app mounts writable; a deployed bucket stays as it is
    */
   readonly hierarchicalNamespace?: boolean;
   /**
@@ -79,6 +79,7 @@ export class TpuBucket extends TpuBucketBase {
   public readonly resource: StorageBucket;
   public readonly bucketName: string;
   public readonly location?: string;
+  private readonly choosesNamespace: boolean;
 
   constructor(scope: Construct, id: string, props: TpuBucketProps = {}) {
     super(scope, id);
@@ -92,8 +93,19 @@ export class TpuBucket extends TpuBucketBase {
       uniformBucketLevelAccess: true,
       publicAccessPrevention: 'enforced',
       hierarchicalNamespace: hierarchicalNamespace ? { enabled: true } : undefined,
+      lifecycle:
+        hierarchicalNamespace === undefined ? { ignoreChanges: ['hierarchical_namespace'] } : undefined,
     });
     this.bucketName = this.resource.name;
+    this.choosesNamespace = hierarchicalNamespace === undefined;
+  }
+
+  /**
+   * Without real folders a rename copies each object, and a preemption can leave half a checkpoint under its final name.
+   * @internal
+   */
+  public _expectRenames(): void {
+    if (this.choosesNamespace) this.resource.putHierarchicalNamespace({ enabled: true });
   }
 
   // For a project that is a token, Terraform computes the same hash. So writing the project out later keeps the name.

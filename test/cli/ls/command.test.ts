@@ -194,6 +194,21 @@ describe('on Compute Engine and GKE', () => {
     expect(summary(await command.json('ls --zone us-east5-b', { env }))).toHaveLength(1);
   });
 
+  test('a pool that has only a workload policy, as xpk makes, is one slice', async () => {
+    google.alreadyHas({
+      [`${PROJECT}/regions/us-east5/resourcePolicies/cube`]: {
+        workloadPolicy: { acceleratorTopology: '4x4x4' },
+      },
+      [`${CLUSTER}/nodePools/xpk`]: pool({ machineType: 'tpu7x-standard-4t' }, 16, {
+        name: 'xpk',
+        placementPolicy: { policyName: 'cube' },
+      }),
+    });
+    expect(summary(await command.json('ls', { env }))).toContain(
+      'main/xpk us-east5-a pool 1×tpu7x-128 64 ON_DEMAND running',
+    );
+  });
+
   test('a slice or pool that has no host yet is waiting, and is not in the running total', async () => {
     google.hasCapacity = false;
     const listing = await command.json('ls', { env });

@@ -37,6 +37,8 @@ const BESIDE: [RegExp, object][] = [
 const SIBLINGS = {
   race: { zones: ['us-east5-a', 'us-east5-b'] },
   minSlices: { maxSlices: 9 },
+  duration: { startTime: '03:00' },
+  days: { startTime: '03:00' },
   chart: { install: true },
   version: { install: true },
 };

@@ -97,7 +97,8 @@ describe.each(['6.49.2', '7.33.0'])('under google provider %s', (version) => {
         'project_iam_member',
         'project_iam_member',
       ],
-      ...['project_service', 'project_service', 'service_account', 'storage_bucket_iam_member'],
+      ...['project_service', 'project_service', 'service_account'],
+      ...Array(2).fill('storage_bucket_iam_member'),
     ]);
     expect(typesBefore('google_compute_network.network')).toEqual(['project_service']);
     expect(after['google_storage_bucket.checkpoints']).toMatchObject({

@@ -37,13 +37,15 @@ async function upgrade(name, edits = {}) {
   await write((stack) => build(today, stack), { version, tpuCustomEndpoint });
 }
 
-// The release did not give the account of GKE's nodes its two roles, nor enable the API that streams images.
+// The release did not give the account of GKE's nodes its two roles, nor enable the API that streams images, nor let
+// an account read a bucket's settings.
 const NODE_ROLES = Array(2).fill('project_iam_member.trainer_ProjectRole: create');
+const BUCKET_ROLE = 'storage_bucket_iam_member.trainer_BucketGet: create';
 const STREAMING_API = 'project_service.TpuApis_containerfilesystem: create';
 
 test.each([
-  ['many-props', 'terraform', [...NODE_ROLES, STREAMING_API]],
-  ['many-props', 'tofu', [...NODE_ROLES, STREAMING_API]],
+  ['many-props', 'terraform', [...NODE_ROLES, STREAMING_API, BUCKET_ROLE, BUCKET_ROLE]],
+  ['many-props', 'tofu', [...NODE_ROLES, STREAMING_API, BUCKET_ROLE, BUCKET_ROLE]],
   ['provider-6', 'terraform', []],
 ])('what the release deployed for %s plans under %s only what was missing', async (name, engine, missing) => {
   world.project = world.another(engine);
@@ -56,6 +58,7 @@ test("today's startup steps replace nothing that the release deployed, and a sin
   expect(await plannedActions(world.project)).toEqual([
     'compute_instance.v6e-4: update',
     ...NODE_ROLES,
+    BUCKET_ROLE,
     'terraform_data.v6e-16-replaced_Script: create',
   ]);
   await world.project.run('apply', 'plan');
@@ -84,6 +87,8 @@ test('a new shape or image family for what the release deployed is refused, with
     'container_node_pool.pool-hosts: delete then create',
     ...NODE_ROLES,
     STREAMING_API,
+    BUCKET_ROLE,
+    BUCKET_ROLE,
   ]);
 });
 

@@ -1,11 +1,13 @@
 import * as library from 'cdktf-google-tpu';
 import { commandOn } from '../../support/command';
-import { useGoogle } from '../support/google-project';
+import { plannedActions, useGoogle } from '../support/google-project';
 import { useControlPlane } from '../support/kubernetes/control-plane';
 import { PROGRAMS } from '../support/programs-of-1c35071';
 import { ENGINES } from '../support/project';
 import { fixturePath, restore, synthesize } from '../support/recording';
 
+const JOBSETS = '/apis/jobset.x-k8s.io/v1alpha2/jobsets';
+const DEPLOYMENTS = '/apis/apps/v1/deployments';
 const plane = useControlPlane();
 const world = useGoogle();
 
@@ -42,8 +44,53 @@ describe.each(ENGINES)('under %s', (engine) => {
     expect(await project.fail('destroy')).toContain('deletionProtection');
   });
 
-  test('a cluster, a pool, a class, jobs and services plan no change', async () => {
-    await (await upgrade('gke', engine)).expectNoChange();
+  test('a cluster, a pool, a class, jobs and services plan only grants, and each takes the corrections with its next edit', async () => {
+    const project = await upgrade('gke', engine);
+    expect(await plannedActions(project)).toEqual([
+      'storage_bucket_iam_member.serve_Pods_BucketGet: create',
+      'storage_bucket_iam_member.train_Pods_BucketGet: create',
+    ]);
+    expect(await project.run('apply', 'plan')).toMatch(
+      /cannot write to Cloud Storage.* Set autoprovisioningScopes/,
+    );
+    await project.expectNoChange();
+
+    const live = async (path, name) =>
+      (await plane.list(path)).find(({ metadata }) => metadata.name.startsWith(name));
+    const [job, service] = [() => live(JOBSETS, 'train'), () => live(DEPLOYMENTS, 'serve')];
+    const [jobBefore, { metadata }] = [await job(), await service()];
+    await plane.call('PATCH', `/apis/apps/v1/namespaces/default/deployments/${metadata.name}`, {
+      spec: { replicas: 4 },
+    });
+    const edit = async (jobPatch) => {
+      const TpuCluster = class extends library.TpuCluster {
+        constructor(scope, id, props) {
+          super(scope, id, { ...props, autoprovisioningScopes: ['cloud-platform'] });
+        }
+      };
+      const build = (_, stack) => {
+        PROGRAMS.gke.build({ ...library, TpuCluster }, stack);
+        stack.node.findChild('serve').patchPod({ metadata: { labels: { edited: engine } } });
+        stack.node.findChild('train').patch('JobSet', jobPatch);
+      };
+      await synthesize({ ...world, plane, project }, { ...PROGRAMS.gke, build }, library);
+      return project.run('apply');
+    };
+    expect(await edit({ metadata: { labels: { team: 'speech' } } })).not.toContain('cannot write');
+    expect(await job()).toMatchObject({
+      metadata: { uid: jobBefore.metadata.uid, labels: { team: 'speech' } },
+    });
+    expect((await job()).spec).toEqual(jobBefore.spec);
+    const { spec } = await service();
+    expect([spec.replicas, JSON.stringify(spec), world.google.recreations]).toEqual([
+      4,
+      expect.stringContaining('ttl-secs:60'),
+      [],
+    ]);
+
+    await edit({ spec: { failurePolicy: { maxRestarts: 8 } } });
+    expect(JSON.stringify((await job()).spec)).toMatch(/rename-dir-limit.*gke-gcsfuse-cache/);
+    await project.run('destroy');
   });
 
   test('hunts in mid-flight go on with the requests that they have, and ask for none', async () => {

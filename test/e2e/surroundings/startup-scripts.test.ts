@@ -92,7 +92,8 @@ function everyStep(root) {
 test('generated scripts pass shellcheck', async () => {
   const cwd = world.sandbox.folder();
   const steps = [
-    StartupScript.pipInstall([AWKWARD]),
+    StartupScript.pipInstall([`/${AWKWARD}`]),
+    StartupScript.pipInstall(['jax'], { python: '3.12' }),
     mountData({ folder: AWKWARD }),
     StartupScript.fetchSecret({ secret: 's', path: '/k', owner: 'ubuntu' }),
     ...everyStep('/mnt'),
@@ -258,6 +259,45 @@ test("packages go into an environment, on an image that lacks venv, and a later 
       ['pip', 'list'],
     ],
   ]);
+});
+
+test.each([
+  [{}, '', ['--rename-dir-limit=200000', '--metadata-cache-ttl-secs=0']],
+  [{ readOnly: true }, '3.2.0', ['--metadata-cache-ttl-secs=60']],
+  [{}, '2.1.0', ['--rename-dir-limit=200000']],
+  [{ gcsfuseOptions: { 'config-file': '/etc/gcsfuse.yaml' } }, '', []],
+  [
+    { readOnly: true, gcsfuseOptions: { 'stat-cache-ttl': '5s', 'file-cache-max-size-mb': '512' } },
+    '',
+    [expect.stringMatching(/^--cache-dir=\/dev\/shm\/gcsfuse\/./), '--file-cache-max-size-mb=16384'],
+  ],
+])(
+  "a mount with %j on gcsfuse %j gets %j, ahead of the user's own flags",
+  async (options, version, flags) => {
+    const { status, ran } = await newHost(mountData(options), { 'dpkg-query': `printf %s ${version}` })();
+    const [[, ...given]] = ran('gcsfuse');
+    expect([status, given.slice(0, given.indexOf('--implicit-dirs'))]).toEqual([0, flags]);
+  },
+);
+
+test('an environment gets the Python that was asked for, keeps it at the next boot, and logs what pip chose', async () => {
+  const environment = join(world.sandbox.folder(), 'venv');
+  const programs = {
+    python3: 'mkdir -p "$3/bin"; cp "$HOST/store/pip" "$3/bin"',
+    'store/pip':
+      '[[ $2 != uv==* ]] || cp "$HOST/store/uv" "${0%/*}"\necho "Collecting $2"; echo "Successfully installed $2"',
+    'store/uv': `mkdir -p "\${@: -1}/bin"; cp "$HOST/store/pip" "\${@: -1}/bin"; cd "\${@: -1}"; : >pyvenv.cfg
+      printf '#!/bin/sh\\necho Python %s.7' "\${@: -2:1}" >bin/python; chmod +x bin/python`,
+  };
+  const hostWith = (python) => newHost(StartupScript.pipInstall(['jax'], { environment, python }), programs);
+  const boot = hostWith('3.12');
+  const boots = [await boot(), await boot(), await hostWith('3.13')()];
+  expect(boots.map(({ status, ran }) => [status, ran('uv').map((call) => call.slice(-4, -1))])).toEqual([
+    [0, [['--allow-existing', '--python', '3.12']]],
+    [0, []],
+    [0, [['--clear', '--python', '3.13']]],
+  ]);
+  expect(boots[1].output).toBe('Successfully installed jax\n');
 });
 
 test("the user's own step has a home, and more than root's 1,024 open files", async () => {

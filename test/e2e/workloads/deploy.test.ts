@@ -102,6 +102,10 @@ test('the example goes from an empty project to a job and a service, replaces on
     ],
   );
 
+  expect(
+    google.created('clusters')[0].cluster.autoscaling.autoprovisioningNodePoolDefaults.oauthScopes,
+  ).toEqual(google.created('nodePools').at(-1).nodePool.config.oauthScopes);
+
   // The pod's account may act as Google's, and that may write to the bucket.
   const { body: account } = await plane.call(
     'GET',
@@ -109,8 +113,8 @@ test('the example goes from an empty project to a job and a service, replaces on
   );
   const email = account.metadata.annotations['iam.gke.io/gcp-service-account'];
   expect(
-    [`projects/empty/serviceAccounts/${email}`, bucket].map(
-      (path) => google.get(`${path}/iam/policy`).bindings,
+    [`projects/empty/serviceAccounts/${email}`, bucket].map((path) =>
+      google.get(`${path}/iam/policy`).bindings.toSorted((a, b) => (a.role < b.role ? -1 : 1)),
     ),
   ).toEqual([
     [
@@ -119,7 +123,10 @@ test('the example goes from an empty project to a job and a service, replaces on
         members: [`serviceAccount:empty.svc.id.goog[default/${jobSet.metadata.name}]`],
       },
     ],
-    [{ role: 'roles/storage.objectUser', members: [`serviceAccount:${email}`] }],
+    ['legacyBucketReader', 'objectUser'].map((role) => ({
+      role: `roles/storage.${role}`,
+      members: [`serviceAccount:${email}`],
+    })),
   ]);
   for (const api of ['compute', 'container', 'iam', 'storage']) {
     const enabled = google.writes.findIndex((call) => JSON.stringify(call).includes(`${api}.googleapis.com`));

@@ -32,9 +32,9 @@ test.each(GKE_SHAPES)('the manifests of %s pass strict validation', async (shape
 test('that validation refuses a misspelt field in a JobSet, in its pod and in a class', async () => {
   const computeClass = addClass(newCluster());
   const [job, other] = ['one', 'two'].map((id) => addJob(computeClass, {}, id));
-  computeClass.patch('ComputeClass', { spec: { priorites: [] } });
-  job.patch('JobSet', { spec: { failurePolicy: { maxRestart: 1 } } });
-  other.patchPod({ spec: { hostNetwrk: true } });
+  computeClass.patch('ComputeClass', { spec: { priorites: [] } }, { newerFields: ['priorites'] });
+  job.patch('JobSet', { spec: { failurePolicy: { maxRestart: 1 } } }, { newerFields: ['maxRestart'] });
+  other.patchPod({ spec: { hostNetwrk: true } }, { newerFields: ['hostNetwrk'] });
   const objects = [
     objectOf(computeClass, 'ComputeClass'),
     objectOf(job, 'JobSet'),

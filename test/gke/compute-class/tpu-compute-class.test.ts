@@ -18,7 +18,7 @@ describe('TpuComputeClass', () => {
       { name: 'ours', project: 'owner', reservationBlock: { name: 'b' }, zones: ['us-east5-a'] },
     ];
     expect(rulesOf({ acceleratorType: 'v6e-16', capacityOptions })).toEqual([
-      { tpu, reservations: { affinity: 'Specific', specific }, capacityCheckWaitTimeSeconds: 600 },
+      { tpu, reservations: { affinity: 'Specific', specific } },
       { tpu, spot: true, ...inZone('us-east5-b'), capacityCheckWaitTimeSeconds: 1200 },
       { tpu, spot: true, ...inZone('us-east5-a'), capacityCheckWaitTimeSeconds: 1200 },
       {
@@ -26,18 +26,30 @@ describe('TpuComputeClass', () => {
         flexStart: { enabled: true },
         maxRunDurationSeconds: 172_800,
         ...inZone('us-east5-a'),
-        capacityCheckWaitTimeSeconds: 600,
       },
       { tpu, spot: false, ...inZone('us-east5-a') },
     ]);
   });
 
-  test('of single hosts waits only for flex-start', () =>
+  test('writes no wait that GKE would ignore', () =>
     expect(
       rulesOf({ capacityOptions: [{ spot: true }, { flexStart: {} }, {}] }).map(
         (rule) => rule.capacityCheckWaitTimeSeconds,
       ),
-    ).toEqual([undefined, 600, undefined]));
+    ).toEqual([undefined, undefined, undefined]));
+
+  test.each([
+    [{ flexStart: {}, waitFor: '2m' }, ['WAIT_TOO_SHORT 15m']],
+    [{ flexStart: {}, waitFor: '15m' }, []],
+    [{ spot: true, waitFor: '6h' }, ['WAIT_TOO_SHORT 9h45m']],
+    [{ spot: true, waitFor: '10h' }, []],
+  ])('of several hosts with %j warns %j', (option, expected) => {
+    const stack = newStack();
+    addClass(newCluster({}, stack), { acceleratorType: 'v6e-16', capacityOptions: [option, {}] });
+    expect(
+      warnings(stack).map(({ code, message }) => `${code} ${/at least (\w+)/.exec(message)![1]}`),
+    ).toEqual(expected);
+  });
 
   test('takes a reservation of its own project alike by name and by path', () =>
     expect(
@@ -68,6 +80,7 @@ describe('TpuComputeClass', () => {
     const stack = newStack();
     addClass(newCluster({}, stack), { capacityOptions: [{}, { zones: ['us-east5-b', 'us-east5-c'] }] });
     expect(warnings(stack)).toMatchObject([{ code: 'UNLISTED_ZONE', prop: 'capacityOptions[1].zones[1]' }]);
+    expect(warnings(stack)[0].message).toMatch(/us-south1-ai1b.*ai-zones-visibility/);
   });
 
   test('needs a later version in a new cluster, which has no auto-provisioning', () => {
@@ -87,9 +100,20 @@ describe('TpuComputeClass', () => {
       option({ race: true, zones: ['us-east5-a', 'us-east5-b'] }),
       /^ROUTE_UNSUPPORTED capacityOptions\[0\].race/,
     ],
-    [option({ waitFor: '5m' }), /^ROUTE_UNSUPPORTED capacityOptions\[0\].waitFor .*only for flex-start/],
-    [option({ flexStart: {}, waitFor: '2d' }), /^ROUTE_UNSUPPORTED capacityOptions\[0\].waitFor .*1d/],
-    [option({ flexStart: {}, waitFor: '${var.wait}' }), /^TOKEN_NOT_ALLOWED capacityOptions\[0\].waitFor/],
+    [option({ waitFor: '5m' }), /^ROUTE_UNSUPPORTED capacityOptions\[0\].waitFor .*single host/],
+    [
+      option({ flexStart: {}, waitFor: '6h' }),
+      /^ROUTE_UNSUPPORTED capacityOptions\[0\].waitFor .*single host/,
+    ],
+    [
+      { ...option({ flexStart: {}, waitFor: '2d' }), acceleratorType: 'v6e-16' },
+      /^ROUTE_UNSUPPORTED capacityOptions\[0\].waitFor .*1d/,
+    ],
+    [
+      { ...option({ waitFor: '${var.wait}' }), acceleratorType: 'v6e-16' },
+      /^TOKEN_NOT_ALLOWED capacityOptions\[0\].waitFor/,
+    ],
+    [option({ flexStart: { maxRunDuration: '5m' } }), /^FLEX_START_LIMIT .*GKE needs at least 10m/],
     [option({ flexStart: { maxRunDuration: '8d' } }), /^FLEX_START_LIMIT/],
     [
       option({ zones: ['europe-west4-a'] }),

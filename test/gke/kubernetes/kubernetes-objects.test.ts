@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as library from 'cdktf-google-tpu';
 import fc from 'fast-check';
 import { unexpanded } from '../../../src/gke/kubernetes/text';
 import { addClass, addJob, addService, newCluster, objectOf, podOf } from '../../support/gke';
 import { asExpanded } from '../../support/kubernetes-text';
-import { all, bareStack, expectRefusal, newApp, newStack } from '../../support/stack';
+import { all, bareStack, expectRefusal, newApp, newStack, warningCodes } from '../../support/stack';
 
 test('a patch merges objects and named items, replaces other lists, and removes with null', () => {
   const job = addJob(addClass(newCluster()), { env: { A: '1', B: '2' } });
@@ -15,7 +16,7 @@ test('a patch merges objects and named items, replaces other lists, and removes 
       tolerations,
       containers: [
         { name: 'main', env: [{ name: 'B', value: '$(A)' }], resources: { limits: { cpu: 8 } } },
-        { name: 'sidecar' },
+        { name: 'sidecar', image: 'busybox' },
       ],
     },
   });
@@ -41,6 +42,39 @@ test('a patch reaches only the object of its kind, and is not changed by what ha
   fields.spec.type = 'NodePort';
   objectOf(service, 'Service').spec.type = 'NodePort';
   expect(service.manifests.map(({ spec }: any) => spec.type)).toEqual([undefined, 'LoadBalancer']);
+});
+
+test('an object cannot be pushed onto `manifests`, and any other edit of them is reported', () => {
+  const stack = newStack();
+  const service = addService(addClass(newCluster({}, stack)));
+  expectRefusal(() => service.manifests.push({ kind: 'ConfigMap' }), /^INVALID_VALUE manifests .*Use patch/);
+  expect(warningCodes(stack)).toEqual([]);
+  objectOf(service, 'Service').spec.type = 'NodePort';
+  expect(warningCodes(stack)).toEqual(['MANIFESTS_EDITED']);
+});
+
+test('one who applies the manifests may add to a copy of them', () => {
+  const stack = newStack();
+  const { manifests } = addService(addClass(newCluster({}, stack)), { deploy: false });
+  expect([manifests.push({ kind: 'ConfigMap' }), warningCodes(stack)]).toEqual([3, []]);
+});
+
+test.each([
+  'KubernetesObjects',
+  'TpuWorkload',
+  'TpuConstruct',
+  'SingleTpuConstruct',
+  'TpuClusterBase',
+  'TpuBucketBase',
+  'TpuIdentityBase',
+  'TpuNetworkBase',
+])('JavaScript cannot construct the abstract %s', (name) => {
+  const stack = newStack();
+  expectRefusal(
+    () => new library[name](stack, 'bare', {}),
+    new RegExp(`^ABSTRACT_CLASS ${name} is abstract.* Use a Tpu`),
+  );
+  expect([stack.node.tryFindChild('bare'), warningCodes(stack)]).toEqual([undefined, []]);
 });
 
 const cyclic: any = {};

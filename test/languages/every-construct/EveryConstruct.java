@@ -67,7 +67,9 @@ class EveryConstruct {
         .command(List.of("echo", "${HOME}"))
         .mounts(List.of(BucketMount.builder().bucket(bucket).mountPath("/checkpoints").build()))
         .build();
-    job.patchPod(Map.of("spec", Map.of("enableServiceLinks", Token.nullValue(), "priority", 7)));
+    job.patchPod(
+        Map.of("spec", Map.of("enableServiceLinks", Token.nullValue(), "priority", 7, "newer", 1)),
+        PatchOptions.builder().newerFields(List.of("newer")).build());
     TpuService.Builder.create(stack, "service")
         .runOn(TpuComputeClass.Builder.create(stack, "class")
             .cluster(cluster)

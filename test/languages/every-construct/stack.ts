@@ -55,7 +55,7 @@ export function everyConstruct() {
     command: ['echo', '${HOME}'],
     mounts: [{ bucket, mountPath: '/checkpoints' }],
   });
-  job.patchPod({ spec: { enableServiceLinks: null, priority: 7 } });
+  job.patchPod({ spec: { enableServiceLinks: null, priority: 7, newer: 1 } }, { newerFields: ['newer'] });
   new tpu.TpuService(stack, 'service', {
     runOn: new tpu.TpuComputeClass(stack, 'class', {
       cluster,

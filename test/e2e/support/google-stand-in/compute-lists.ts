@@ -2,7 +2,7 @@
 import type { Cloud } from './cloud';
 import { link, pathOf } from './compute';
 import { poolsOf } from './gke-pools';
-import { idIn, last, projectOf, type Service } from './service';
+import { idIn, last, projectOf, regionOf, type Service } from './service';
 
 /** Google may return fewer than were asked for, so a small page makes every client follow the tokens. */
 const PAGE_SIZE = 3;
@@ -13,18 +13,39 @@ const KINDS = {
   instanceTemplates: 'instanceTemplate',
 };
 
+/** A group that has a workload policy reports that policy's topology. */
+function statusIn(cloud: Cloud, pool: string, placementPolicy) {
+  const { workloadPolicy } =
+    cloud.find(
+      `${projectOf(pool)}/regions/${regionOf(idIn('locations', pool)!)}/resourcePolicies/${placementPolicy?.policyName}`,
+    ) ?? {};
+  return (
+    workloadPolicy && {
+      appliedAcceleratorTopologies: [{ acceleratorTopology: workloadPolicy.acceleratorTopology }],
+    }
+  );
+}
+
 /** Every managed group, GKE's own included, with what its hosts are made from. */
 function groupsOf(cloud: Cloud) {
-  const ofPools = cloud.all('nodePools').flatMap(([, { instanceGroupUrls, nodeCount, config }]) =>
-    instanceGroupUrls.map((selfLink) => ({
-      group: { name: last(selfLink), selfLink, targetSize: nodeCount, creationTimestamp: CREATED },
-      host: {
-        machineType: config.machineType,
-        labels: { ...config.resourceLabels, 'goog-gke-node': '' },
-        scheduling: { provisioningModel: config.spot ? 'SPOT' : 'STANDARD' },
-      },
-    })),
-  );
+  const ofPools = cloud
+    .all('nodePools')
+    .flatMap(([path, { instanceGroupUrls, nodeCount, config, placementPolicy }]) =>
+      instanceGroupUrls.map((selfLink) => ({
+        group: {
+          name: last(selfLink),
+          selfLink,
+          targetSize: nodeCount,
+          creationTimestamp: CREATED,
+          status: statusIn(cloud, path, placementPolicy),
+        },
+        host: {
+          machineType: config.machineType,
+          labels: { ...config.resourceLabels, 'goog-gke-node': '' },
+          scheduling: { provisioningModel: config.spot ? 'SPOT' : 'STANDARD' },
+        },
+      })),
+    );
   const others = cloud.all('instanceGroupManagers').map(([path, group]) => ({
     group,
     host: cloud.get(pathOf(group.versions[0].instanceTemplate, path)).properties,

@@ -36,6 +36,39 @@ function checkAccess({ controlPlaneEndpointsConfig: { ipEndpointsConfig: ip } })
   );
 }
 
+/** A window counts only if it is open for four hours at a time. */
+function checkMaintenance({ window: { recurringWindow, maintenanceExclusions = {} } = {} }: any = {}) {
+  const hoursOf = ({ startTime, endTime }) => (Date.parse(endTime) - Date.parse(startTime)) / 3_600_000;
+  check(
+    !recurringWindow ||
+      (hoursOf(recurringWindow.window) >= 4 &&
+        /^FREQ=(DAILY|WEEKLY;BYDAY=(,?(MO|TU|WE|TH|FR|SA|SU))+)$/.test(recurringWindow.recurrence)),
+    'The maintenance policy leaves too little time for maintenance.',
+  );
+  for (const exclusion of Object.values<any>(maintenanceExclusions)) {
+    check(hoursOf(exclusion) > 0, 'An exclusion must end after it starts.');
+    for (const key of ['startTime', 'endTime']) exclusion[key] = exclusion[key].replace(/\.0+Z$/, 'Z');
+  }
+}
+
+/** GKE completes the defaults of the pools that it creates. Its own scopes cannot write to storage. */
+const withPoolDefaults = (autoscaling) =>
+  autoscaling?.autoprovisioningNodePoolDefaults
+    ? {
+        ...autoscaling,
+        autoprovisioningNodePoolDefaults: {
+          oauthScopes: ['devstorage.read_only', 'logging.write', 'monitoring'].map(
+            (each) => `https://www.googleapis.com/auth/${each}`,
+          ),
+          serviceAccount: 'default',
+          imageType: 'COS_CONTAINERD',
+          management: { autoRepair: true, autoUpgrade: true },
+          upgradeSettings: { maxSurge: 1, strategy: 'SURGE' },
+          ...autoscaling.autoprovisioningNodePoolDefaults,
+        },
+      }
+    : autoscaling;
+
 function allocateRanges(subnetwork, { useIpAliases, ...policy }, name: string) {
   const ranges = (subnetwork.secondaryIpRanges ?? []).map(({ rangeName }) => rangeName);
   for (const range of [policy.clusterSecondaryRangeName, policy.servicesSecondaryRangeName])
@@ -80,9 +113,11 @@ function create(cloud: Cloud, parent: string, { nodeConfig, ...sent }) {
     'The Cloud Storage FUSE driver needs Workload Identity.',
   );
   checkAccess(sent as any);
+  checkMaintenance(sent.maintenancePolicy);
   cloud.add(path, () => ({
     ...buildCluster(cloud, path, {
       ...sent,
+      autoscaling: withPoolDefaults(sent.autoscaling),
       workloadIdentityConfig: sent.workloadIdentityConfig,
       ipAllocationPolicy: allocateRanges(subnet, sent.ipAllocationPolicy, sent.name),
       networkConfig: { ...sent.networkConfig, network, subnetwork },
@@ -119,11 +154,17 @@ function read(cloud: Cloud, path: string) {
 
 function update(cloud: Cloud, path: string, desired) {
   if (desired.desiredNodePoolId) return updatePoolOf(cloud, path, desired);
-  const { desiredReleaseChannel, desiredMasterVersion, desiredControlPlaneEndpointsConfig, ...others } =
-    desired;
+  const {
+    desiredReleaseChannel,
+    desiredMasterVersion,
+    desiredControlPlaneEndpointsConfig,
+    desiredClusterAutoscaling,
+    ...others
+  } = desired;
   if (Object.keys(others).length > 0) throw new Error(`The stand-in cannot update ${Object.keys(others)}`);
   const before = cloud.get(path);
   const changed = {
+    autoscaling: withPoolDefaults(desiredClusterAutoscaling) ?? before.autoscaling,
     releaseChannel: desiredReleaseChannel ?? before.releaseChannel,
     currentMasterVersion: fullVersion(desiredMasterVersion ?? before.currentMasterVersion),
     controlPlaneEndpointsConfig: desiredControlPlaneEndpointsConfig ?? before.controlPlaneEndpointsConfig,
@@ -148,6 +189,14 @@ export const clusters: Service = {
     ['POST', /^container\/v1\/(.*)\/clusters$/, (cloud, { path, body }) => create(cloud, path, body.cluster)],
     ['GET', CLUSTER, (cloud, { path }) => read(cloud, path)],
     ['PUT', CLUSTER, (cloud, { path, body }) => update(cloud, path, body.update)],
+    [
+      'POST',
+      /^container\/v1\/(.*\/clusters\/[^/]+):setMaintenancePolicy$/,
+      (cloud, { path, body: { maintenancePolicy } }) => {
+        checkMaintenance(maintenancePolicy);
+        return Object.assign(cloud.get(path), { maintenancePolicy }) && cloud.startOperation();
+      },
+    ],
     ['DELETE', CLUSTER, (cloud, { path }) => remove(cloud, path)],
     [
       'POST',

@@ -16,7 +16,12 @@ export function poolsOf(cloud: Cloud, cluster: string) {
 function checkPool(
   { config, placementPolicy, autoscaling, locations, management, nodeCount }: any,
   path: string,
+  { releaseChannel }: any,
 ) {
+  check(
+    !releaseChannel?.channel || management.autoUpgrade,
+    `Auto_upgrade cannot be false when release_channel ${releaseChannel?.channel} is set.`,
+  );
   const region = regionOf(idIn('locations', path)!);
   check(
     locations.every((zone) => regionOf(zone) === region),
@@ -25,6 +30,7 @@ function checkPool(
   checkDiskType(config.diskType, config.machineType);
   if (config.flexStart) {
     check(autoscaling?.enabled, 'Flex-start needs autoscaling.');
+    check(parseInt(config.maxRunDuration ?? '604800s') >= 600, 'Flex-start runs for at least 10 minutes.');
     check(!management.autoRepair, 'Flex-start needs auto-repair to be off.');
     check(
       !config.spot && config.reservationAffinity?.consumeReservationType === 'NO_RESERVATION',
@@ -72,7 +78,10 @@ function policyOf(cloud: Cloud, path: string, { placementPolicy, config }) {
     workload || !tpuTopology || !config.machineType.startsWith('tpu7x'),
     'A TPU7x slice needs a workload policy.',
   );
-  check(!workload || workload.acceleratorTopology === tpuTopology, "The topology differs from the policy's.");
+  check(
+    !workload || !tpuTopology || workload.acceleratorTopology === tpuTopology,
+    "The topology differs from the policy's.",
+  );
   // GKE stores no type beside a workload policy.
   return {
     stored: workload ? { policyName, tpuTopology } : placementPolicy,
@@ -160,7 +169,7 @@ export const buildPool: Build = (cloud, path, given) => {
     uses: [...policy.uses, ...subnetworks],
   };
   addGkesOwn(pool);
-  checkPool(pool, path);
+  checkPool(pool, path, cluster);
   return pool;
 };
 
@@ -178,7 +187,7 @@ function update(cloud: Cloud, path: string, change: (pool: any) => unknown) {
     !pool.placementPolicy?.tpuTopology || pool.locations[0] === before.locations[0],
     'A multi-host TPU pool cannot move.',
   );
-  checkPool(pool, path);
+  checkPool(pool, path, cloud.get(clusterOf(path)));
   const dropsZone = before.locations.some((zone) => !pool.locations.includes(zone));
   if (dropsZone || JSON.stringify(builtIntoNodes(pool)) !== JSON.stringify(builtIntoNodes(before)))
     cloud.recreations.push(path);

@@ -2,26 +2,18 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { request } from 'node:https';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { generate } from 'selfsigned';
 import { type Running, Sandbox } from '../../../../scripts/support/sandbox';
 import { binary, binDirectory } from '../../../../scripts/support/tools';
+import { freePorts } from '../ports';
 import { COMPUTE_CLASSES } from './compute-class-definition';
 
 /** A second login, for what stands in for `gke-gcloud-auth-plugin`. */
 export const PLUGIN_TOKEN = 'plugin-token';
 const PATIENCE_MS = 240_000;
-
-async function freePorts(count: number) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return ports;
-}
 
 /** Where the API keeps the objects of a kind. */
 export function collectionOf({ apiVersion, kind, metadata }: any) {
@@ -124,8 +116,13 @@ export class ControlPlane {
     this.sandbox.close();
   }
 
-  async call(method: string, path: string, body?: object): Promise<{ status: number; body: any }> {
-    const authorization = `Bearer ${this.sandbox.env.GOOGLE_OAUTH_ACCESS_TOKEN}`;
+  async call(
+    method: string,
+    path: string,
+    body?: object,
+    token = this.sandbox.env.GOOGLE_OAUTH_ACCESS_TOKEN,
+  ): Promise<{ status: number; body: any }> {
+    const authorization = `Bearer ${token}`;
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     const options = { method, ca: this.certificate, headers: { authorization, 'content-type': type } };
     const [response] = await once(
@@ -150,6 +147,11 @@ export class ControlPlane {
     );
     if (status !== 201) throw new Error(body.message ?? body);
     return body;
+  }
+
+  /** What the API server would store. As for Helm, it drops an unknown field. */
+  dryRun(object: object) {
+    return this.call('POST', `${collectionOf(object)}?dryRun=All`, object);
   }
 
   /** Why the API server would refuse the object, unknown fields included. */

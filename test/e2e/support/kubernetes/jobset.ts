@@ -27,7 +27,7 @@ export const JOBSETS = definition(
 
 /** A chart with the definition alone. The real one has a webhook that nothing here would serve. */
 export function writeJobSetChart(folder: string) {
-  mkdirSync(join(folder, 'crds'));
+  mkdirSync(join(folder, 'crds'), { recursive: true });
   writeFileSync(join(folder, 'Chart.yaml'), 'apiVersion: v2\nname: jobset\nversion: 0.0.1\n');
   writeFileSync(join(folder, 'crds/jobsets.json'), JSON.stringify(JOBSETS));
   return folder;
@@ -64,7 +64,7 @@ export function jobsOf({ metadata: { name: jobSet, namespace, annotations }, spe
         metadata: { name, namespace },
       });
       const pod = job.spec.template;
-      Object.assign(pod.metadata.labels, {
+      Object.assign(((pod.metadata ??= {}).labels ??= {}), {
         [JOB_KEY]: name,
         'jobset.sigs.k8s.io/jobset-name': jobSet,
         'jobset.sigs.k8s.io/job-index': `${index}`,

@@ -16,7 +16,9 @@ export function everyKindOfManifest(acceleratorType: Accelerator): any[] {
     capacityOptions: [
       { reservationName },
       { spot: true, zones: ['us-east5-a', 'us-east5-b'] },
-      ...(['v3', 'v4'].includes(generation!) ? [] : [{ flexStart: { maxRunDuration: '2d' }, waitFor: '1h' }]),
+      ...(['v3', 'v4'].includes(generation!)
+        ? []
+        : [{ flexStart: { maxRunDuration: '2d' }, waitFor: hosts! > 1 ? '1h' : undefined }]),
       {},
     ],
   });

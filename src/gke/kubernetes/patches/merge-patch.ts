@@ -1,15 +1,11 @@
 /** Patches for fields that have no prop. */
 import { Tokenization } from 'cdktf';
-import type { Reader } from '../../validation/readers';
-import { manifestText } from './text';
-
-export type Fields = Record<string, unknown>;
+import type { Reader } from '../../../validation/readers';
+import { type Fields, isObject } from '../fields';
+import { manifestText } from '../text';
 
 const DEEPEST = 32;
 const MOST_VALUES = 100_000;
-
-const isObject = (value: unknown): value is Fields =>
-  Object.prototype.toString.call(value) === '[object Object]' && !Tokenization.isResolvable(value);
 
 /** `Token.nullValue()`, which is how a null crosses from Python and Java. */
 const isNullToken = (value: unknown): boolean =>
@@ -50,32 +46,47 @@ export const patchFields: Reader<Fields> = (given, root) => {
   return read(given, root, 0) as Fields | undefined;
 };
 
-/** Applies a function to every string and key. */
-export function mapText(value: unknown, change: (text: string) => string): unknown {
-  if (typeof value === 'string') return change(value);
-  if (Array.isArray(value)) return value.map((each) => mapText(each, change));
-  if (!isObject(value)) return value;
-  const entries = Object.entries(value).filter(([, each]) => each !== undefined);
-  return Object.fromEntries(entries.map(([key, each]) => [change(key), mapText(each, change)]));
-}
-
 const areNamed = (value: unknown): value is Fields[] =>
   Array.isArray(value) &&
   value.length > 0 &&
   value.every((each) => isObject(each) && typeof each.name === 'string');
 
-/** Objects merge, null removes a field, lists of named items merge by name, and anything else is replaced. */
-export function merged(target: unknown, patch: unknown): unknown {
+/**
+ * The fields of which an object may have only one, by the field or list that holds the object. Kubernetes' schemas do
+ * not record them.
+ */
+const ALTERNATIVES: readonly [holder: RegExp, alternatives: RegExp][] = [
+  [/^(volumes|valueFrom|postStart|preStop)$/, /^(?!name$)/],
+  [/Probe$/, /^(exec|grpc|httpGet|tcpSocket)$/],
+  [/^env$/, /^value(From)?$/],
+  [/^volumeMounts$/, /^subPath(Expr)?$/],
+  [/^spec$/, /^serviceAccount(Name)?$/],
+];
+
+export function alternativesIn(fields: Fields, holder: string): string[] {
+  const [, alternatives] = ALTERNATIVES.find(([pattern]) => pattern.test(holder)) ?? [];
+  return Object.keys(fields).filter((key) => alternatives?.test(key) && fields[key] !== null);
+}
+
+/**
+ * Objects merge, null removes a field, lists of named items merge by name, and anything else is replaced. An alternative
+ * that the patch chooses removes the one that was there.
+ */
+export function merged(target: unknown, patch: unknown, holder = ''): unknown {
   if (areNamed(target) && areNamed(patch)) {
     const byName = new Map<unknown, unknown>(target.map((each) => [each.name, each]));
-    for (const each of patch) byName.set(each.name, merged(byName.get(each.name), each));
+    for (const each of patch) byName.set(each.name, merged(byName.get(each.name), each, holder));
     return [...byName.values()];
   }
   if (!isObject(patch)) return patch;
-  const result = new Map(Object.entries(isObject(target) ? target : {}));
+  const present = isObject(target) ? target : {};
+  const result = new Map(Object.entries(present));
+  if (alternativesIn(patch, holder).length > 0)
+    for (const key of alternativesIn(present, holder)) if (!(key in patch)) result.delete(key);
+  if (holder === 'strategy' && patch.type === 'Recreate') result.delete('rollingUpdate');
   for (const [key, value] of Object.entries(patch)) {
     if (value === null) result.delete(key);
-    else result.set(key, merged(result.get(key), value));
+    else result.set(key, merged(result.get(key), value, key));
   }
   return Object.fromEntries(result);
 }

@@ -1,0 +1,4 @@
+import { installPackages, installTools } from './support/tools';
+
+installPackages();
+installTools();

@@ -1,0 +1,92 @@
+/** Reduces what Kubernetes and a CustomResourceDefinition publish to the form of src/gke/kubernetes/patches/schemas.json. */
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { JOBSET_DEFINITION } from '../../../../scripts/support/tools';
+import type { ControlPlane } from './control-plane';
+
+export const readDefinition = (path = JOBSET_DEFINITION) => parse(readFileSync(path, 'utf8'));
+
+/** Kubernetes 1.34 lists these and drops them in silence, since their feature gates are off. */
+const GATED = {
+  PodSpec: ['hostnameOverride'],
+  Container: ['restartPolicyRules'],
+  EnvVarSource: ['fileKeyRef'],
+  Lifecycle: ['stopSignal'],
+  Volume: ['image'],
+  VolumeProjection: ['clusterTrustBundle', 'podCertificate'],
+  TypedObjectReference: ['namespace'],
+};
+/** A definition keeps only these of a template's metadata. */
+const TEMPLATE_METADATA = ['annotations', 'finalizers', 'labels', 'name', 'namespace'];
+const SCALARS = { Quantity: 'quantity', IntOrString: 'integer-or-string', Time: 'string' };
+
+class Types {
+  readonly all: Record<string, Record<string, string>> = {};
+
+  constructor(private readonly components: object) {}
+
+  of(schema, name: string): string {
+    const reference = (schema.allOf?.[0] ?? schema).$ref?.split('/').at(-1);
+    if (reference) {
+      const short = reference.split('.').at(-1);
+      return SCALARS[short] ?? this.of(this.components[reference], short);
+    }
+    if (schema.enum) return `(${schema.enum.join('|')})`;
+    if (schema['x-kubernetes-int-or-string']) return schema.pattern ? 'quantity' : 'integer-or-string';
+    if (schema.items) return `${this.of(schema.items, name)}[]`;
+    if (schema.additionalProperties) return `${this.of(schema.additionalProperties, name)}{}`;
+    if (schema.type !== 'object') return schema.type;
+    this.all[name] ??= Object.fromEntries(
+      Object.entries<any>(schema.properties ?? {}).map(([field, inner]) => [
+        field,
+        this.ofField(name, field, inner) + (schema.required?.includes(field) ? '!' : ''),
+      ]),
+    );
+    return name;
+  }
+
+  private ofField(owner: string, field: string, schema): string {
+    if (GATED[owner]?.includes(field)) return 'gated';
+    if (field === 'status' && /^(Deployment|Service|JobSet|ComputeClass)$/.test(owner)) return 'server';
+    // Its other values are gated too.
+    if (`${owner}.${field}` === 'Container.restartPolicy') return '(Always)';
+    // An account keeps only the names of its secrets.
+    if (owner === 'ObjectReference' && field !== 'name') return 'server';
+    if (field === 'metadata') return /Template/.test(owner) ? 'TemplateMeta' : 'ObjectMeta';
+    // The definition has a copy of this type, without the values of its enums.
+    if (`${owner}.${field}` === 'JobSet.spec.replicatedJobs.template') return 'JobTemplateSpec';
+    return this.of(schema, `${owner}.${field}`);
+  }
+}
+
+export async function componentsOf(plane: ControlPlane) {
+  const components = {};
+  for (const group of ['api/v1', 'apis/apps/v1', 'apis/batch/v1'])
+    Object.assign(components, (await plane.call('GET', `/openapi/v3/${group}`)).body.components.schemas);
+  return components;
+}
+
+export async function publishedSchemas(plane: ControlPlane, definitions: any[]) {
+  const components = await componentsOf(plane);
+  const types = new Types(components);
+  for (const name of [
+    'apps.v1.Deployment',
+    'core.v1.Service',
+    'core.v1.ServiceAccount',
+    'batch.v1.JobTemplateSpec',
+  ])
+    types.of({ $ref: `io.k8s.api.${name}` }, name);
+  for (const { spec } of definitions) types.of(spec.versions.at(-1).schema.openAPIV3Schema, spec.names.kind);
+
+  const { properties } = components['io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta'];
+  const metadata = (own: string[]) =>
+    Object.fromEntries(
+      Object.keys(properties).map((field) => [
+        field,
+        own.includes(field) ? types.of(properties[field], field) : 'server',
+      ]),
+    );
+  types.all.TemplateMeta = metadata(TEMPLATE_METADATA);
+  types.all.ObjectMeta = metadata([...TEMPLATE_METADATA, 'ownerReferences']);
+  return Object.fromEntries(Object.entries(types.all).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
