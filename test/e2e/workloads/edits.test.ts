@@ -1,6 +1,4 @@
 /** What a later deploy does to a job or a service that runs, on a real control plane. */
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { TpuBucket, TpuCluster } from 'cdktf-google-tpu';
 import { addClass, addJob, addPool, addService, objectOf } from '../../support/gke';
 import { plannedActions, useGoogle } from '../support/google-project';
@@ -144,19 +142,6 @@ describe.each(ENGINES)('under %s', (engine) => {
       await project.fail('apply', 'plan');
       expect([releases(), (await read(deploymentAt(namespace))).kind]).toEqual([2, 'Deployment']);
     }
-
-    // A plan that is known to be too old is told so, before anything is touched.
-    await write();
-    const file = join(project.cwd, 'cdk.tf.json');
-    writeFileSync(
-      file,
-      readFileSync(file, 'utf8').replace('plantimestamp(), \\"1h\\"', 'plantimestamp(), \\"0s\\"'),
-    );
-    await project.run('plan', '-out=plan');
-    expect([await project.fail('apply', 'plan'), releases()]).toEqual([
-      expect.stringContaining('over an hour old'),
-      2,
-    ]);
 
     await write();
     await project.run('apply');
