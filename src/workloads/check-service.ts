@@ -1,11 +1,11 @@
 /** The rules between a service's Deployment, its Service and its command. */
-import { entriesOf, type Fields, itemsOf, plain, valueAt } from '../gke/kubernetes/fields';
+import { entriesOf, type Fields, isToken, itemsOf, plain, valueAt } from '../gke/kubernetes/fields';
 import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
 import type { Problems } from '../validation/problems';
 import { integer } from '../validation/readers';
 import { Command } from './check-command';
 import { checkPortName, PROBES } from './check-pod';
-import { podsOf, problemsAt } from './pod';
+import { type Pod, podsOf, problemsAt } from './pod';
 import { METRICS_PORT } from './pod-template';
 
 const portsOf = (service: Fields): readonly Fields[] =>
@@ -14,43 +14,42 @@ const portsOf = (service: Fields): readonly Fields[] =>
 export function checkPatchedService([deployment, service]: Fields[], root: Problems): void {
   const [ofDeployment, ofService] = [root.at('Deployment').at('spec'), root.at('Service').at('spec')];
   integer(0, 100_000)(valueAt(deployment, ['spec', 'replicas']) ?? 0, ofDeployment.at('replicas'));
-  const [affinity, config] = ['sessionAffinity', 'sessionAffinityConfig'].map((key) =>
-    valueAt(service, ['spec', key]),
-  );
-  if (plain(config) && plain(affinity ?? 'None') === 'None')
-    ofService
-      .at('sessionAffinityConfig')
-      .refuse(
-        'CONFLICTING_PROPS',
-        config,
-        'Kubernetes drops it without `sessionAffinity: ClientIP`. Set that too.',
-      );
-  const [{ pod } = { pod: undefined }] = podsOf(deployment);
+  checkSessionAffinity(service, ofService);
+  const pod = podsOf(deployment).at(0)?.pod;
   if (!pod) return;
-  const labels = plain(pod.metadata?.labels ?? {});
-  for (const [object, path] of [
-    [deployment, ['selector', 'matchLabels']],
-    [service, ['selector']],
-  ] as const)
-    for (const [key, value] of entriesOf(valueAt(object.spec, path) as Fields))
-      if (labels && plain(value) && plain(labels[key] ?? '') !== undefined && labels[key] !== value)
-        problemsAt(root, [object.kind as string, 'spec', ...path, key]).refuse(
-          'CONFLICTING_PROPS',
-          value,
-          'The pods have no such label, so it selects none. Give them the same with patchPod.',
-        );
+  checkSelects(
+    valueAt(deployment, ['spec', 'selector', 'matchLabels']),
+    pod,
+    ofDeployment.at('selector').at('matchLabels'),
+  );
+  checkSelects(valueAt(service, ['spec', 'selector']), pod, ofService.at('selector'));
   portsOf(service).forEach(({ port, targetPort }, index) => {
     const at = ofService.at('ports').at(index);
     integer(1, 65_535)(port, at.at('port'));
     if (plain(pod.spec.containers))
       checkPortName(targetPort, itemsOf(pod.spec.containers), at.at('targetPort'));
   });
-  if (plain(pod.spec.restartPolicy ?? 'Always') !== 'Always' && plain(pod.spec.restartPolicy))
-    problemsAt(ofDeployment, ['template', 'spec', 'restartPolicy']).refuse(
-      'INVALID_VALUE',
-      pod.spec.restartPolicy,
-      'A service always restarts. Leave it out, or use a TpuJob.',
-    );
+  const policy = plain(pod.spec.restartPolicy) ?? 'Always';
+  if (policy !== 'Always') {
+    const remedy = 'A service always restarts. Leave it out, or use a TpuJob.';
+    problemsAt(ofDeployment, ['template', 'spec', 'restartPolicy']).refuse('INVALID_VALUE', policy, remedy);
+  }
+}
+
+function checkSessionAffinity(service: Fields, problems: Problems): void {
+  const config = plain(valueAt(service, ['spec', 'sessionAffinityConfig']));
+  if (!config || (valueAt(service, ['spec', 'sessionAffinity']) ?? 'None') !== 'None') return;
+  const remedy = 'Kubernetes drops it without `sessionAffinity: ClientIP`. Set that too.';
+  problems.at('sessionAffinityConfig').refuse('CONFLICTING_PROPS', config, remedy);
+}
+
+function checkSelects(selector: unknown, pod: Pod, problems: Problems): void {
+  const remedy = 'The pods have no such label, so it selects none. Give them the same with patchPod.';
+  for (const [key, value] of entriesOf(selector as Fields)) {
+    const label = valueAt(pod, ['metadata', 'labels', key]);
+    if (label !== value && ![label, value].some(isToken))
+      problems.at(key).refuse('CONFLICTING_PROPS', value, remedy);
+  }
 }
 
 /** Something must listen where the probes and the Service knock. With a second container, that one may. */

@@ -58,6 +58,11 @@ LISTS = {
     "postcondition": (conditions("postcondition"), CONDITION, '"error_message": "It is wrong."'),
     "node_specs": (request("node_specs"), {"node_id": "first", "node": SHAPE}, '"node_id": "first"'),
     "taints": (pool("taints"), {"key": "team", "value": "ml", "effect": "NO_EXECUTE"}, "NO_EXECUTE"),
+    "maintenance_exclusions": (
+        lambda stack, items: tpu.TpuCluster(stack, "tpu", maintenance_exclusions=items),
+        {"start_time": "2098-01-01T00:00:00Z", "end_time": "2098-03-01T00:00:00Z"},
+        '"end_time": "2098-03-01T00:00:00Z"',
+    ),
     "mounts": (mounts, {"mount_path": "/data", "mount_options": ["only-dir=a"]}, "only-dir=a"),
     "rates": (report, {"generation": "v6e", "usd_per_chip_hour": 100}, '"value": 400'),
 }

@@ -78,6 +78,7 @@ test('the tarball holds only what users need, and passes publint and arethetypes
       'dist/THIRD-PARTY-LICENSES.txt',
       'dist/cdktf-google-tpu.js',
       'dist/index.js',
+      'dist/kubernetes-schemas.json',
       'dist/provider/google-transport.cjs',
       'dist/provider/provider.cjs',
       'dist/testing.js',
