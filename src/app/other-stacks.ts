@@ -26,8 +26,10 @@ export function resolveOtherStacks(construct: Construct, props: MetaArguments, p
   const { dependsOn, provider, lifecycle } = props;
   if (!dependsOn && !provider && !lifecycle?.replaceTriggeredBy) return;
   const own = TerraformStack.of(construct);
-  const otherStackOf = (each: string | ITerraformDependable): TerraformStack | undefined =>
-    [stackOf(each)].find((stack) => stack !== own);
+  const otherStackOf = (each: string | ITerraformDependable): TerraformStack | undefined => {
+    const stack = stackOf(each);
+    return stack === own ? undefined : stack;
+  };
 
   if (
     provider &&
@@ -55,8 +57,10 @@ export function resolveOtherStacks(construct: Construct, props: MetaArguments, p
             `It is in ${other.node.path}, whose plan this stack cannot see. Put its value in a terraform_data here, and name that.`,
           );
     });
-  dependsOn?.forEach((each, index) => {
-    const other = otherStackOf(each);
+  if (!dependsOn) return;
+  const others = dependsOn.map(otherStackOf);
+  dependsOn.forEach((each, index) => {
+    const other = others[index];
     if (other?.dependsOn(own))
       problems
         .at('dependsOn')
@@ -68,5 +72,5 @@ export function resolveOtherStacks(construct: Construct, props: MetaArguments, p
         );
     else if (other && !problems.refused) own.addDependency(other);
   });
-  if (dependsOn?.some(otherStackOf)) props.dependsOn = dependsOn.filter((each) => !otherStackOf(each));
+  if (others.some(Boolean)) props.dependsOn = dependsOn.filter((_, index) => !others[index]);
 }

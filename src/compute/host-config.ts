@@ -77,9 +77,6 @@ export function hostConfig(slice: ResolvedSlice): HostConfig {
   };
 }
 
-/** The names that `StartupScript.mountDisk` expects. */
-export const deviceName = (index: number): string => `persistent-disk-${index + 1}`;
-
 function scheduling({ props, shape }: ResolvedSlice): HostConfig['scheduling'] {
   const { type, maxRunDuration = DEFAULT_FLEX_START_DURATION } = capacityOf(props);
   const isGroup = shape.hosts > 1;

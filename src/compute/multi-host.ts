@@ -4,6 +4,7 @@ import type { ComputeResourcePolicy } from '@cdktf/provider-google/lib/compute-r
 import type { Construct } from 'constructs';
 import { checkProviderVersion } from '../app/provider-versions';
 import { StackChecks } from '../app/stack-checks';
+import { dataDiskName } from '../formats/resource-paths';
 import { version } from '../formats/version-range';
 import { google } from '../terraform/bindings';
 import { baseName } from '../terraform/expressions';
@@ -16,7 +17,7 @@ import { defaultAccountAt } from '../tpu/default-account';
 import { bootDisk } from '../tpu/machine-props';
 import { metaArguments } from '../tpu/tpu-props';
 import { createWorkloadPolicy } from '../tpu/workload-policy';
-import { deviceName, hostConfig } from './host-config';
+import { hostConfig } from './host-config';
 import type { ResolvedSlice } from './resolve-slice';
 import { keepTemplateScript } from './script-changes';
 
@@ -89,7 +90,7 @@ function createTemplate(scope: Construct, slice: ResolvedSlice): ComputeInstance
         autoDelete: false,
         source: baseName(sourceDisk),
         mode,
-        deviceName: deviceName(index),
+        deviceName: dataDiskName(index),
       })),
     ],
   });

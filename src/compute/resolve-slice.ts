@@ -39,8 +39,7 @@ export function resolveSlice(scope: Construct, props: TpuSliceProps, problems: P
       .refuse('MISSING_PROP', undefined, `The image for ${labelOf(shape)} is not known. Set it.`);
   }
   checkHostsAt(props, placement, problems);
-  if (!problems.at('dataDisks').refused)
-    checkScript(scope, props, { image, disks: props.dataDisks ?? [] }, problems);
+  checkScript(scope, props, { image, disks: props.dataDisks ?? [] }, problems);
   checkReservationZone(props.reservationName, placement, problems.at('reservationName'));
   const interfaces = resolveInterfaces(scope, props, problems).map((each) => withFullPaths(each, placement));
   interfaces.forEach((config, index) => {

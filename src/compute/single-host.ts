@@ -1,6 +1,7 @@
 import type { ComputeInstance } from '@cdktf/provider-google/lib/compute-instance';
 import { DataResource } from 'cdktf';
 import type { Construct } from 'constructs';
+import { dataDiskName } from '../formats/resource-paths';
 import { google } from '../terraform/bindings';
 import { replacementOf } from '../terraform/references';
 import { timeoutsForCapacity } from '../tpu/capacity';
@@ -8,7 +9,7 @@ import { keysThatOthersAdd } from '../tpu/host-settings';
 import { bootDisk } from '../tpu/machine-props';
 import { metaArguments } from '../tpu/tpu-props';
 import { keepBootImage } from './boot-image';
-import { deviceName, hostConfig } from './host-config';
+import { hostConfig } from './host-config';
 import type { ResolvedSlice } from './resolve-slice';
 import { hasSupport, IGNORED_SCRIPT, scriptThatReplaces } from './script-changes';
 
@@ -45,7 +46,7 @@ export function createInstance(scope: Construct, slice: ResolvedSlice): ComputeI
         ? disks.map(({ sourceDisk, mode }, index) => ({
             source: sourceDisk,
             mode,
-            deviceName: deviceName(index),
+            deviceName: dataDiskName(index),
           }))
         : undefined,
   });

@@ -65,3 +65,6 @@ export function reservationPath(reservation: string, project: string, zone: stri
 
 /** The Terraform address of a resource, from that of one of its copies. */
 export const withoutInstanceKey = (address: string): string => address.replace(/\[.*/s, '');
+
+/** The name under which a host has one of its data disks. */
+export const dataDiskName = (index: number): string => `persistent-disk-${index + 1}`;

@@ -5,7 +5,7 @@ import { CANNOT_HUNT, zones } from '../tpu/capacity-options';
 import { hostFields, type HostProps } from '../tpu/host-props';
 import { machineFields, type MachineProps } from '../tpu/machine-props';
 import { tpuFields, type TpuProps } from '../tpu/tpu-props';
-import { labelValue } from '../validation/labels';
+import { isKubernetesLabelName, labelValue } from '../validation/labels';
 import { rfc1035Name } from '../validation/names';
 import {
   choice,
@@ -160,11 +160,10 @@ const cluster = instance<ContainerCluster | ITpuCluster>(
 );
 
 const kubernetesLabels = refine(mapOf(labelValue), (labels, problems) => {
-  const isName = (text: string): boolean => /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i.test(text);
   for (const [key, value] of Object.entries(labels)) {
     if (
-      (!isKnown(key) || isName(key.replace(/^[a-z\d.-]+\//, ''))) &&
-      (!isKnown(value) || value === '' || isName(value))
+      (!isKnown(key) || isKubernetesLabelName(key.replace(/^[a-z\d.-]+\//, ''))) &&
+      (!isKnown(value) || value === '' || isKubernetesLabelName(value))
     )
       continue;
     const rule =

@@ -16,9 +16,13 @@ export class RawBlocks extends TerraformElement {
   }
 }
 
-/** A `removed` block. If the state has the address, Terraform drops it and leaves the resource as it is. */
+/** If the state has the address, Terraform drops it and leaves the resource as it is. */
+export const removedBlock = (address: string): object => ({
+  removed: [{ from: address, lifecycle: { destroy: false } }],
+});
+
 export class ForgottenResource extends RawBlocks {
   constructor(scope: Construct, id: string, address: string) {
-    super(scope, id, () => ({ removed: [{ from: address, lifecycle: { destroy: false } }] }));
+    super(scope, id, () => removedBlock(address));
   }
 }

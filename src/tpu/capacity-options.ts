@@ -1,6 +1,5 @@
 import { type ITpuNetwork, network } from '../app/surroundings';
-import type { Problems } from '../validation/problems';
-import { atMostOne, listOf, objectOf, plainFlag, type Reader, refine } from '../validation/readers';
+import { atMostOne, listOf, notEmpty, objectOf, plainFlag, type Reader, refine } from '../validation/readers';
 import { duration, zone } from '../validation/values';
 import { CAPACITY_PROPS, capacityFields, type FlexStart } from './capacity';
 
@@ -42,11 +41,6 @@ export interface CapacityOption {
    */
   readonly network?: ITpuNetwork;
 }
-
-const notEmpty =
-  <T>(remedy: string) =>
-  (items: T[], problems: Problems): T[] | undefined =>
-    items.length > 0 ? items : problems.refuse('INVALID_VALUE', items, remedy);
 
 export const zones = refine(
   refine(listOf(zone), (list) => [...new Set(list)]),

@@ -2,6 +2,7 @@
 import type { Construct } from 'constructs';
 import { entryOf } from '../app/inventory';
 import { StackChecks } from '../app/stack-checks';
+import { dataDiskName, lastSegment } from '../formats/resource-paths';
 import { warnIfBucketIsFar } from '../surroundings/identity/bucket-region';
 import { grantsOf, warnOfMissingGrants, warnOfMissingScopes } from '../surroundings/identity/missing-grants';
 import { filesAmong, jaxTooNewFor, PYTHON_FOR_CURRENT_JAX } from '../surroundings/startup/pip-arguments';
@@ -23,6 +24,8 @@ const MOST_CACHE_ON_BOOT_DISK_MIB = 51_200;
 const isBelow = (path: string, folder: string): boolean => `${path}/`.startsWith(folder.replace(/\/*$/, '/'));
 
 export function checkScript(scope: Construct, props: VmProps, host: Host, root: Problems): void {
+  // A refused list is left out of the props, and its disks would seem not to be attached.
+  if (root.at('dataDisks').refused) return;
   const steps = stepsOf(props.startupScript);
   if (steps.every(({ source }) => source !== undefined)) return;
   const problems = root.at('startupScript');
@@ -55,7 +58,7 @@ export function checkScript(scope: Construct, props: VmProps, host: Host, root: 
 
 function checkMountPath({ mountPath, shell }: Step, earlier: readonly Step[], problems: Problems): void {
   if (mountPath === undefined) return;
-  const isSame = (other = ''): boolean => isBelow(other, mountPath) && isBelow(mountPath, other);
+  const isSame = (other: string): boolean => isBelow(other, mountPath) && isBelow(mountPath, other);
   if (earlier.some((each) => each.mountPath && isSame(each.mountPath) && each.shell !== shell))
     problems.refuse(
       'CONFLICTING_PROPS',
@@ -73,8 +76,7 @@ function checkDisk(
   const step = `mountDisk of ${deviceName}`;
   if (!isKnown(deviceName)) return;
   if (!disks[number - 1]) {
-    const names =
-      disks.length === 0 ? 'none' : disks.map((_, index) => `persistent-disk-${index + 1}`).join(', ');
+    const names = disks.length === 0 ? 'none' : disks.map((_, index) => dataDiskName(index)).join(', ');
     problems.warn(
       'DISK_NOT_ATTACHED',
       step,
@@ -120,7 +122,7 @@ function checkPython(
   const python = asked ?? (UBUNTU_22_04.test(known(image) ?? '') ? '3.10' : undefined);
   const jax = isKnown(python) ? jaxTooNewFor(python, pip.packages) : undefined;
   if (!jax) return;
-  const cause = `${asked ? 'It uses' : `${image!.replace(/.*\//, '')} has`} Python ${python}, for which pip finds ${jax.isUnmet ? 'no such release' : 'only an old JAX'}.`;
+  const cause = `${asked ? 'It uses' : `${lastSegment(image!)} has`} Python ${python}, for which pip finds ${jax.isUnmet ? 'no such release' : 'only an old JAX'}.`;
   const [step, remedy] = [
     `pipInstall of ${jax.requirement}`,
     `${cause} Give the step python: '${PYTHON_FOR_CURRENT_JAX}'.`,

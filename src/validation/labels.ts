@@ -108,3 +108,6 @@ export function checkMetadataSize(
     problems.refuse('INVALID_METADATA', Object.keys(map), `${cause} ${remedy}`);
   }
 }
+
+/** The form of a Kubernetes label's value, and of its key after any prefix. */
+export const isKubernetesLabelName = (text: string): boolean => /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i.test(text);

@@ -144,6 +144,12 @@ export function listOf<T>(item: Reader<T>, most: number = LIMITS.items.most): Re
   };
 }
 
+/** A rule for `refine`. */
+export const notEmpty =
+  <T>(remedy: string) =>
+  (items: T[], problems: Problems): T[] | undefined =>
+    items.length > 0 ? items : problems.refuse('INVALID_VALUE', items, remedy);
+
 /** A list of strings, or a token for one. */
 export function stringsOf(item: Reader<string>): Reader<string[]> {
   const list = listOf(item);

@@ -6,12 +6,11 @@ import { shapeSelector } from '../gke/scheduling';
 import type { Problems } from '../validation/problems';
 import { integer } from '../validation/readers';
 import { dnsLabel } from './kubernetes-names';
-import { chipsOf, type Container, type Pod, type PodSpec, TPU } from './pod';
+import { chipsOf, type Container, type Pod, type PodSpec, PROBE_PORTS, problemsAt, TPU } from './pod';
 import { needsAccount, type ResolvedWorkload } from './resolve-workload';
 import { warnIfSecret } from './variables';
 import { image } from './workload-props';
 
-export const PROBES = ['readinessProbe', 'livenessProbe', 'startupProbe'] as const;
 const RESOURCES = ['cpu', 'memory', 'ephemeral-storage', TPU];
 
 export function checkPod({ metadata, spec }: Pod, { props }: ResolvedWorkload, problems: Problems): void {
@@ -41,13 +40,8 @@ function checkContainer(container: Container, problems: Problems): void {
   ports.forEach(({ containerPort }, index) =>
     integer(1, 65_535)(containerPort, problems.at('ports').at(index).at('containerPort')),
   );
-  for (const probe of PROBES)
-    for (const handler of ['httpGet', 'tcpSocket'])
-      checkPortName(
-        valueAt(container, [probe, handler, 'port']),
-        [container],
-        problems.at(probe).at(handler).at('port'),
-      );
+  for (const path of PROBE_PORTS)
+    checkPortName(valueAt(container, path), [container], problemsAt(problems, path));
   for (const kind of ['limits', 'requests'])
     for (const [name, amount] of entriesOf(
       valueAt(container, ['resources', kind]) as Record<string, unknown>,

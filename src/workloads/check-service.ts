@@ -4,8 +4,8 @@ import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
 import type { Problems } from '../validation/problems';
 import { integer } from '../validation/readers';
 import { Command } from './check-command';
-import { checkPortName, PROBES } from './check-pod';
-import { type Pod, podsOf, problemsAt } from './pod';
+import { checkPortName } from './check-pod';
+import { type Pod, podsOf, PROBE_PORTS, problemsAt } from './pod';
 import { METRICS_PORT } from './pod-template';
 
 const portsOf = (service: Fields): readonly Fields[] =>
@@ -62,12 +62,7 @@ export function checkServedPorts([deployment, service]: Fields[], problems: Prob
     plain(itemsOf(main.ports).find(({ name }) => name === port)?.containerPort ?? port);
   const [first] = portsOf(service);
   const users = [
-    ...PROBES.flatMap((probe) =>
-      ['httpGet', 'tcpSocket'].map((handler) => [
-        `the \`${probe}\``,
-        valueAt(main, [probe, handler, 'port']),
-      ]),
-    ),
+    ...PROBE_PORTS.map((path) => [`the \`${path[0]}\``, valueAt(main, path)]),
     ['the Service', first?.targetPort ?? first?.port],
   ].map(([user, port]) => [user, port === undefined ? port : numberOf(port)]);
   const ports = users.filter(([, port]) => typeof port === 'number' && port !== METRICS_PORT.containerPort);

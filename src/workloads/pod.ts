@@ -51,6 +51,11 @@ export interface Pod {
 
 export type Path = readonly (string | number)[];
 
+/** Each place where a container's probes can name a port. */
+export const PROBE_PORTS: readonly Path[] = ['readinessProbe', 'livenessProbe', 'startupProbe'].flatMap(
+  (probe) => ['httpGet', 'tcpSocket'].map((handler) => [probe, handler, 'port']),
+);
+
 export const problemsAt = (problems: Problems, path: Path): Problems =>
   path.reduce((inner, step) => inner.at(step), problems);
 

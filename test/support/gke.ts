@@ -28,3 +28,6 @@ export const GKE_SHAPES = [
     Accelerator.fromMachineType(machineType, '2x4'),
   ),
 ];
+
+/** A patch of the pod's own container. */
+export const inMain = (fields) => ({ spec: { containers: [{ name: 'main', ...fields }] } });

@@ -1,8 +1,7 @@
 import { TpuIdentity } from 'cdktf-google-tpu';
-import { addClass, addJob, addPool, addService, newCluster } from '../support/gke';
+import { addClass, addJob, addPool, addService, inMain, newCluster } from '../support/gke';
 import { expectFindings } from '../support/stack';
 
-const inMain = (fields) => ({ spec: { containers: [{ name: 'main', ...fields }] } });
 const inSlice = (fields) => ({ spec: { replicatedJobs: [{ name: 'slice', ...fields }] } });
 const TAINTED = { taints: [{ key: 'team', value: 'ml', effect: 'NoSchedule' }] };
 const newJob = (stack, props = {}) => addJob(addPool(newCluster({}, stack), TAINTED), props);

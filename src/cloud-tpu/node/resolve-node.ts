@@ -79,8 +79,7 @@ export function resolveNode(
   const acceleratorType = config.acceleratorConfig ? undefined : shape?.acceleratorType;
   const runtimeVersion = resolveRuntime(config, shape, problems.at('runtimeVersion'))!;
   const disks = [...(context.ownDisks ?? []), ...(config.dataDisks ?? [])];
-  if (!problems.at('dataDisks').refused)
-    checkScript(scope, config, { image: runtimeVersion, disks }, problems);
+  checkScript(scope, config, { image: runtimeVersion, disks }, problems);
   return {
     accelerator: Accelerator._ofShape(shape ?? { listed: false }),
     capacity: nodeCapacity(context.request, config.schedulingConfig),

@@ -5,7 +5,16 @@ import { capacityFields, type FlexStart } from '../../tpu/capacity';
 import { type CapacityOption, capacityOptions } from '../../tpu/capacity-options';
 import { singleTpuFields, type SingleTpuProps } from '../../tpu/tpu-props';
 import { tpuName } from '../../validation/names';
-import { atMostOne, flag, integer, knownAtSynth, listOf, objectOf, refine } from '../../validation/readers';
+import {
+  atMostOne,
+  flag,
+  integer,
+  knownAtSynth,
+  listOf,
+  notEmpty,
+  objectOf,
+  refine,
+} from '../../validation/readers';
 import { duration, resourceLink, time } from '../../validation/values';
 import { guardFields, type TpuGuards } from '../guards';
 import { type NodeConfig, nodeFields, NOT_IN_A_NODE, provisioningModel } from '../node/node-config';
@@ -228,8 +237,7 @@ export const queuedResourceProps = objectOf<QueuedResourceProps>(
     ),
     nodeSpecs: refine(
       listOf(refine(nodeSpec, (spec, problems) => atMostOne(spec, ['nodeId', 'multisliceParams'], problems))),
-      (specs, problems) =>
-        specs.length > 0 ? specs : problems.refuse('INVALID_VALUE', specs, 'Ask for at least one node.'),
+      notEmpty('Ask for at least one node.'),
     ),
     guaranteed: objectOf<Guaranteed>(
       { minDuration: duration },

@@ -10,6 +10,7 @@ import {
   knownAtSynth,
   listOf,
   lowerCaseWord,
+  notEmpty,
   objectOf,
   plainFlag,
   refine,
@@ -231,11 +232,7 @@ export const clusterProps = objectOf<TpuClusterProps>(
     minMasterVersion: gkeVersion,
     maintenanceWindow,
     maintenanceExclusions,
-    autoprovisioningScopes: refine(listOf(scope), (scopes, problems) =>
-      scopes.length > 0
-        ? scopes
-        : problems.refuse('INVALID_VALUE', scopes, 'Name at least one, or leave it out.'),
-    ),
+    autoprovisioningScopes: refine(listOf(scope), notEmpty('Name at least one, or leave it out.')),
     systemPool: objectOf<SystemPool>({
       machineType: lowerCaseWord,
       minNodes: knownAtSynth(integer(1, 1000)),

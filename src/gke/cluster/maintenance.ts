@@ -5,7 +5,16 @@ import { didYouMean } from '../../formats/suggestions';
 import { isKnown } from '../../terraform/tokens';
 import { rfc1035Name } from '../../validation/names';
 import type { Problems } from '../../validation/problems';
-import { choice, knownAtSynth, listOf, objectOf, type Reader, refine, word } from '../../validation/readers';
+import {
+  choice,
+  knownAtSynth,
+  listOf,
+  notEmpty,
+  objectOf,
+  type Reader,
+  refine,
+  word,
+} from '../../validation/readers';
 import { duration, time } from '../../validation/values';
 
 /** The hours in which GKE may upgrade the cluster and its nodes. */
@@ -72,11 +81,7 @@ export const maintenanceWindow = objectOf<MaintenanceWindow>(
             'GKE counts only a window of 4h or more, and one opens each day. Pass 4h to 24h.',
           ),
     ),
-    days: refine(listOf(day), (days, problems) =>
-      days.length > 0
-        ? days
-        : problems.refuse('INVALID_VALUE', days, 'Name at least one day, or leave it out.'),
-    ),
+    days: refine(listOf(day), notEmpty('Name at least one day, or leave it out.')),
   },
   { required: { startTime: "'03:00'" } },
 );

@@ -52,16 +52,17 @@ export function patchedRules(object: Fields, resolved: ResolvedClass): Rule[] {
 
 export function checkPatchedRules(object: Fields, resolved: ResolvedClass, problems: Problems): void {
   const { shape, props } = resolved;
-  if (prioritiesOf(object).length === 0 && plain(valueAt(object, ['spec', 'priorities']) ?? []))
+  const priorities = prioritiesOf(object);
+  if (priorities.length === 0 && plain(valueAt(object, ['spec', 'priorities']) ?? []))
     problems.refuse('MISSING_PROP', undefined, 'GKE would create no TPU. List at least one rule.');
-  prioritiesOf(object).forEach((rule, index) => {
+  priorities.forEach((rule, index) => {
     const [option, at] = [optionOf(rule), problems.at(index)];
     const isOurs = Object.entries(tpuOf(shape)).every(
       ([key, own]) => (plain(valueAt(rule, ['tpu', key]) ?? '') ?? own) === own,
     );
     const namesNodes =
       rule.tpu === undefined && (rule.nodepools !== undefined || rule.machineType === shape.machineType);
-    if (!isOurs && !namesNodes && plain(rule.tpu ?? {})) {
+    if (!isOurs && !namesNodes) {
       const remedy = `The list replaces ours, and the pods and the budget count on the class's shape. Give each rule \`tpu: ${JSON.stringify(tpuOf(shape))}\`.`;
       at.at('tpu').refuse('SHAPE_MISMATCH', rule.tpu, remedy);
     }

@@ -1,3 +1,4 @@
+import { Tokenization } from 'cdktf';
 import { Problems } from '../../validation/problems';
 import type { Fields } from './fields';
 
@@ -5,7 +6,7 @@ const REMEDY =
   'It is a copy, so a change to it is not deployed. Use patch or patchPod to change an object, and apply any further object yourself.';
 
 const textOf = (objects: Fields[]): string =>
-  JSON.stringify(objects, (_, value) => (typeof value?.resolve === 'function' ? 'token' : value));
+  JSON.stringify(objects, (_, value) => (Tokenization.isResolvable(value) ? 'token' : value));
 
 /** The copies of its objects that a construct has given out, so that an edit of one is not lost in silence. */
 export class HandedOut {

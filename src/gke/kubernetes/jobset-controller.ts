@@ -1,6 +1,6 @@
 import { TerraformElement, type TerraformResource } from 'cdktf';
 import { dependOn } from '../../terraform/dependencies';
-import { RawBlocks } from '../../terraform/raw-blocks';
+import { RawBlocks, removedBlock } from '../../terraform/raw-blocks';
 import { detailsOf, type ITpuCluster, readinessOf } from '../cluster/cluster';
 import { HelmConnection } from './helm-connection';
 import { isHelmInstalled } from './helm-peer';
@@ -46,7 +46,5 @@ export function shareJobSetController(cluster: ITpuCluster): void {
   // Only an element in the release's place can tell its address.
   const from = `helm_release.${new TerraformElement(cluster, ID).friendlyUniqueId}`;
   cluster.node.tryRemoveChild(ID);
-  new RawBlocks(cluster, SHARED, () =>
-    cluster.node.tryFindChild(ID) ? {} : { removed: [{ from, lifecycle: { destroy: false } }] },
-  );
+  new RawBlocks(cluster, SHARED, () => (cluster.node.tryFindChild(ID) ? {} : removedBlock(from)));
 }

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { bucket as bucketReader, type ITpuBucket } from '../../app/surroundings';
+import { dataDiskName } from '../../formats/resource-paths';
 import { LIMITS } from '../../validation/limits';
 import { readArgument, readArguments } from '../../validation/read-arguments';
 import { knownAtSynth, listOf, type Reader, refuseOverLimit, text } from '../../validation/readers';
@@ -77,7 +78,7 @@ export class StartupScript {
       options ?? {},
       diskOptions,
     );
-    return new StartupScript([diskStep(deviceName ?? 'persistent-disk-1', mountPath, readOnly ?? false)]);
+    return new StartupScript([diskStep(deviceName ?? dataDiskName(0), mountPath, readOnly ?? false)]);
   }
 
   /** Reads a Secret Manager secret at boot, so that it never sits in metadata or Terraform state. */

@@ -7,6 +7,7 @@ import {
   listOf,
   mapOf,
   matching,
+  notEmpty,
   objectOf,
   plainFlag,
   type Reader,
@@ -144,11 +145,7 @@ const pythonVersion: Reader<string> = (value, problems) =>
       )(value, problems);
 export const pipArguments = objectOf<PipInstallOptions & { packages: string[] }>(
   {
-    packages: refine(listOf(requirement), (packages, problems) =>
-      packages.length > 0
-        ? packages
-        : problems.refuse('INVALID_VALUE', packages, 'Name at least one package.'),
-    ),
+    packages: refine(listOf(requirement), notEmpty('Name at least one package.')),
     environment: absolutePath,
     python: pythonVersion,
   },

@@ -16,13 +16,12 @@ const AS_AT_LOGIN = `export HOME=\${HOME:-/root}
 [ "$(ulimit -Sn)" != 1024 ] || ulimit -Sn 100000 2>/dev/null || ulimit -Sn hard`;
 
 // A new grant can take seven minutes to be seen, and a NAT or the package lock a few. Any other failure is final.
-const SUCCEEDED = '[ "$status" -ne 0 ] || return 0';
-const RETRY = `retry() {
+const retryThen = (onSuccess: string): string => `retry() {
   local output status waited=0 pause=2
   while :; do
     status=0
     output=$("$@" 2>&1) || status=$?
-    ${SUCCEEDED}
+    [ "$status" -ne 0 ] || ${onSuccess}
     [ -z "$output" ] || echo "$output" >&2
     grep -qiE '403|permission.?denied|forbidden|does not have|unavailable|timed? ?out|resolv|unreachable|connect|get lock|too early' <<<"$output" || return "$status"
     [ "$waited" -lt 600 ] || return "$status"
@@ -32,11 +31,9 @@ const RETRY = `retry() {
   done
 }`;
 
+const RETRY = retryThen('return 0');
 // It tells which versions pip chose.
-const RETRY_PIP = RETRY.replace(
-  SUCCEEDED,
-  () => `[ "$status" -ne 0 ] || { grep '^Successfully installed' <<<"$output" || true; return 0; }`,
-);
+const RETRY_PIP = retryThen(`{ grep '^Successfully installed' <<<"$output" || true; return 0; }`);
 
 const APT = `apt_install() {
   retry apt-get update --allow-releaseinfo-change -o APT::Update::Error-Mode=any

@@ -32,6 +32,8 @@ export interface PatchContext {
   readonly containers: Set<string>;
 }
 
+const fieldAt = (path: string): string => path.replace(/.*\.|\[\]$/g, '');
+
 /** `path` is that of the schema, with `[]` for a list. */
 export function checkPatch(
   value: unknown,
@@ -46,7 +48,7 @@ export function checkPatch(
     if (!Array.isArray(value)) return problems.refuse('WRONG_TYPE', value, 'Pass a list.');
     value.forEach((each, index) => checkPatch(each, item, context, problems.at(index), `${path}[]`));
   } else if (!entry && !fields) {
-    checkScalar(value, type, path.replace(/.*\.|\[\]$/g, ''), problems);
+    checkScalar(value, type, fieldAt(path), problems);
   } else if (!isObject(value)) {
     problems.refuse('WRONG_TYPE', value, 'Pass an object.');
   } else if (entry) {
@@ -98,7 +100,7 @@ function checkObject(
       at.refuse('INVALID_VALUE', value, 'The cluster does not take it from a manifest. Leave it out.');
     }
   }
-  const chosen = alternativesIn(object, holder.replace(/.*\.|\[\]$/g, '')).filter((each) => fields.has(each));
+  const chosen = alternativesIn(object, fieldAt(holder)).filter((each) => fields.has(each));
   for (const name of chosen.slice(1))
     problems
       .at(name)

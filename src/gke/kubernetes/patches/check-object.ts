@@ -1,4 +1,5 @@
 /** What holds for a patched object of any kind. */
+import { isKubernetesLabelName } from '../../../validation/labels';
 import type { Problems } from '../../../validation/problems';
 import { entriesOf, type Fields, plain } from '../fields';
 import { checkRequired } from './check-fields';
@@ -10,19 +11,18 @@ export interface Metadata {
   readonly annotations?: Readonly<Record<string, string>>;
 }
 
-const NAME = /^[A-Za-z\d]([\w.-]{0,61}[A-Za-z\d])?$/;
 const DOMAIN = /^[a-z\d]([-.a-z\d]{0,251}[a-z\d])?$/;
 const NAME_RULE = 'at most 63 letters, digits and _ . -, with a letter or digit at each end';
 
 function isKey(key: string): boolean {
   const [name, prefix, ...more] = key.split('/').reverse();
-  return NAME.test(name) && (prefix === undefined || DOMAIN.test(prefix)) && more.length === 0;
+  return isKubernetesLabelName(name) && (prefix === undefined || DOMAIN.test(prefix)) && more.length === 0;
 }
 
 export function checkLabels(labels: Metadata['labels'], problems: Problems): void {
   checkKeys(labels, problems);
   for (const [key, value] of entriesOf(labels))
-    if (plain(value) && !NAME.test(value))
+    if (plain(value) && !isKubernetesLabelName(value))
       problems.at(key).refuse('INVALID_LABEL', value, `Use ${NAME_RULE}.`);
 }
 

@@ -1,10 +1,18 @@
 import { Token } from 'cdktf';
 import { TpuBucket } from 'cdktf-google-tpu';
-import { addClass, addJob, addPool, addService, newCluster, objectOf, podOf } from '../../../support/gke';
+import {
+  addClass,
+  addJob,
+  addPool,
+  addService,
+  inMain,
+  newCluster,
+  objectOf,
+  podOf,
+} from '../../../support/gke';
 import { expectFindings, expectRefusal, newStack, variable } from '../../../support/stack';
 
 const newJob = (props = {}, stack = newStack()) => addJob(addPool(newCluster({}, stack)), props);
-const inMain = (fields) => ({ spec: { containers: [{ name: 'main', ...fields }] } });
 
 test.each([
   [
