@@ -3,22 +3,28 @@ const tseslint = require('typescript-eslint');
 
 // A folder imports only from earlier layers, never from its own layer's other folders.
 const LAYERS = [
-  ['formats', 'catalog'],
+  ['formats'],
+  ['contract'],
+  ['catalog'],
   ['terraform'],
   ['validation'],
   ['app'],
   ['hardware', 'surroundings'],
   ['tpu'],
   ['cloud-tpu', 'compute', 'gke'],
-  ['workloads', 'report'],
+  ['gke-workloads'],
+  ['report'],
 ];
+// The same inside gke/.
+const GKE_LAYERS = ['common', 'kubernetes', 'node-pool', 'cluster', 'compute-class'];
 // These run in processes of their own, without cdktf.
 const WITHOUT_CDKTF = {
   formats: [],
-  catalog: [],
-  'tpu-api': ['formats'],
-  plugin: ['formats', 'catalog', 'tpu-api'],
-  cli: ['formats', 'catalog', 'tpu-api'],
+  contract: ['formats'],
+  catalog: ['formats', 'contract'],
+  'tpu-api': ['formats', 'contract'],
+  plugin: ['formats', 'contract', 'catalog', 'tpu-api'],
+  cli: ['formats', 'contract', 'catalog', 'tpu-api'],
   'testing/emulator': [],
 };
 const FOLDERS = [...LAYERS.flat(), 'tpu-api', 'plugin', 'cli', 'testing', 'bin', 'jsii'];
@@ -62,6 +68,23 @@ function onlyImports(files, allowed, ...patterns) {
   };
 }
 
+const layersBelow = (folder) =>
+  LAYERS.slice(
+    0,
+    LAYERS.findIndex((layer) => layer.includes(folder)),
+  ).flat();
+
+function gkeLayer(room, depth) {
+  const above = GKE_LAYERS.slice(depth + 1);
+  // A pool's props name ITpuCluster, whose addNodePool returns the pool.
+  const patterns = above.map((other) => ({
+    regex: `^(\\.\\./)+(gke/)?${other}/`,
+    allowTypeImports: room === 'node-pool' && other === 'cluster',
+    message: `In gke/, ${room}/ may import only from the folders before it: ${GKE_LAYERS.join(', ')}.`,
+  }));
+  return onlyImports(`gke/${room}`, ['gke', ...layersBelow('gke')], ...patterns);
+}
+
 module.exports = tseslint.config(
   { ignores: ['dist', 'cdktf.out', 'coverage'] },
   js.configs.recommended,
@@ -90,9 +113,8 @@ module.exports = tseslint.config(
       ],
     },
   },
-  ...LAYERS.flatMap((layer, depth) =>
-    layer.map((folder) => onlyImports(folder, [folder, ...LAYERS.slice(0, depth).flat()])),
-  ),
+  ...LAYERS.flat().map((folder) => onlyImports(folder, [folder, ...layersBelow(folder)])),
+  ...GKE_LAYERS.map(gkeLayer),
   onlyImports('testing', ['testing', 'validation', 'app']),
   ...Object.entries(WITHOUT_CDKTF).map(([folder, allowed]) =>
     onlyImports(folder, [folder, ...allowed], NO_CDKTF),

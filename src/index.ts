@@ -1,9 +1,9 @@
 export { TpuChecks } from './app/tpu-checks';
-export { CapacityType } from './formats/capacity-type';
+export { CapacityType } from './contract/capacity-type';
 export type { SupportProps } from './validation/meta-arguments';
 export { type TpuProblem, TpuValidationError } from './validation/problem';
 export { ProviderVersions } from './app/provider-versions';
-export type { ITpuBucket, ITpuIdentity, ITpuNetwork } from './app/surroundings';
+export type { ITpuBucket, ITpuIdentity, ITpuNetwork } from './app/interfaces';
 
 export { Accelerator, TpuRoute } from './hardware/accelerator';
 export { AcceleratorType } from './hardware/accelerator-type';
@@ -68,21 +68,25 @@ export { TpuVm, type TpuVmProps } from './cloud-tpu/vm/tpu-vm';
 export type { TpuVmConfig } from './cloud-tpu/vm/vm-resource';
 export type { TpuSliceProps } from './compute/slice-props';
 export { TpuSlice } from './compute/tpu-slice';
-export type { SliceAutoscaling, Taint, TpuNodePoolOptions, TpuNodePoolProps } from './gke/node-pool-props';
-export type { HugepagesConfig, NodeTuningProps, UpgradeSettings } from './gke/node-tuning';
-export type { Toleration } from './gke/scheduling';
-export { TpuNodePool } from './gke/tpu-node-pool';
-export type { ITpuNodes } from './gke/tpu-nodes';
+export type { SliceAutoscaling, TpuNodePoolOptions } from './gke/node-pool/node-pool-props';
+export type { Taint } from './gke/common/scheduling';
+export type { TpuNodePoolProps } from './gke/node-pool/tpu-node-pool';
+export type { HugepagesConfig, NodeTuningProps, UpgradeSettings } from './gke/node-pool/node-tuning';
+export type { Toleration } from './gke/common/scheduling';
+export { TpuNodePool } from './gke/node-pool/tpu-node-pool';
+export type { ITpuNodes } from './gke/common/tpu-nodes';
 export type { ITpuCluster } from './gke/cluster/cluster';
 export { TpuClusterBase } from './gke/cluster/cluster-base';
 export {
-  type ClusterOptions,
-  ControlPlaneEndpoint,
   type ExistingClusterProps,
-  type JobSetController,
   type SystemPool,
   type TpuClusterProps,
 } from './gke/cluster/cluster-props';
+export {
+  type ClusterOptions,
+  ControlPlaneEndpoint,
+  type JobSetController,
+} from './gke/common/cluster-options';
 export type { MaintenanceExclusion, MaintenanceWindow } from './gke/cluster/maintenance';
 export { TpuCluster } from './gke/cluster/tpu-cluster';
 export type { TpuComputeClassProps } from './gke/compute-class/class-props';
@@ -90,15 +94,17 @@ export { TpuComputeClass } from './gke/compute-class/tpu-compute-class';
 export { KubernetesObjects } from './gke/kubernetes/kubernetes-objects';
 
 export type { PatchOptions } from './gke/kubernetes/patches/patches';
-export type { TpuJobProps } from './workloads/job-props';
-export { TpuJob } from './workloads/tpu-job';
-export { TpuService, type TpuServiceProps } from './workloads/tpu-service';
-export { TpuWorkload } from './workloads/tpu-workload';
-export type { BucketMount, SecretKeyRef, WorkloadProps } from './workloads/workload-props';
+export type { TpuJobProps } from './gke-workloads/job-props';
+export { TpuJob } from './gke-workloads/tpu-job';
+export { TpuService, type TpuServiceProps } from './gke-workloads/tpu-service';
+export { TpuWorkload } from './gke-workloads/tpu-workload';
+export type { BucketMount, WorkloadProps } from './gke-workloads/workload-props';
+export type { SecretKeyRef } from './gke-workloads/variables';
 
 export type { TpuRate } from './report/prices';
 export { TpuBudget, type TpuBudgetProps } from './report/tpu-budget';
-export { TpuReport, type TpuReportOptions, type TpuReportRow } from './report/tpu-report';
+export { TpuReport, type TpuReportOptions } from './report/tpu-report';
+export { type TpuReportRow } from './report/report-row';
 export { TpuReservation, type TpuReservationProps } from './report/tpu-reservation';
 
 // Python and Java see only this entry point.

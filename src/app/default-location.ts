@@ -21,8 +21,8 @@ export function defaultRegion(
 }
 
 function regionAtSynth(scope: Construct, placement: Placement, prop: string): string {
-  const ofTpus = tpusBelow(TerraformStack.of(scope)).flatMap(({ candidates }) =>
-    candidates.flatMap((candidate) => candidate.placement.region ?? []),
+  const ofTpus = tpusBelow(TerraformStack.of(scope)).flatMap(({ places }) =>
+    places.flatMap((place) => place.placement.region ?? []),
   );
   const regions = [...new Set(placement.region === undefined ? ofTpus : [placement.region])];
   const problems = Problems.root(scope.node.path);

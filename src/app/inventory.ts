@@ -1,9 +1,9 @@
 import type { TerraformResource } from 'cdktf';
 import type { IConstruct } from 'constructs';
-import type { CapacityType } from '../formats/capacity-type';
+import type { CapacityType } from '../contract/capacity-type';
 import { TreeState } from '../terraform/tree-state';
+import type { ITpuIdentity, ITpuNetwork } from './interfaces';
 import type { Placement } from './placement';
-import type { ITpuIdentity, ITpuNetwork } from './surroundings';
 
 /** Slices of one shape. What only Terraform will know is undefined. */
 export interface SliceGroup {
@@ -30,7 +30,7 @@ interface NameClaim {
 }
 
 /** One zone and capacity type that a TPU construct may be granted in. */
-export interface Candidate {
+export interface Place {
   readonly placement: Placement;
   readonly groups: readonly SliceGroup[];
   /** The same for places that are asked at once, and so may for a short time all be granted. */
@@ -44,9 +44,9 @@ export interface TpuEntry {
   /** None for Kubernetes objects that the user applies. */
   readonly resources: readonly TerraformResource[];
   /** One, or with capacity options several, best first. */
-  readonly candidates: readonly Candidate[];
-  /** Set when capacity options decide among the places. */
-  readonly hunts: boolean;
+  readonly places: readonly Place[];
+  /** Set when Google or GKE picks among the places: for capacity options, and for a pool with `zones`. */
+  readonly picksAmongPlaces: boolean;
   /** Set for a workload, whose chips are those of a pool of `mostSlices`, or of a class. */
   readonly runsOn?: { readonly nodes: IConstruct; readonly mostSlices?: number; readonly queue?: string };
   readonly claims: readonly NameClaim[];
@@ -103,25 +103,19 @@ export function slicesAtOnce(demands: readonly Demand[]): number | undefined {
 }
 
 /** The sets of places that can be held at one time: each place alone, but those of a race together. */
-export function rounds({ candidates }: TpuEntry): Candidate[][] {
-  const byRound = new Map<unknown, Candidate[]>();
-  for (const candidate of candidates)
-    byRound.set(candidate.race ?? candidate, [
-      ...(byRound.get(candidate.race ?? candidate) ?? []),
-      candidate,
-    ]);
+export function rounds({ places }: TpuEntry): Place[][] {
+  const byRound = new Map<unknown, Place[]>();
+  for (const place of places)
+    byRound.set(place.race ?? place, [...(byRound.get(place.race ?? place) ?? []), place]);
   return [...byRound.values()];
 }
 
 /** The largest sum of an amount over what a TPU construct can hold at one time. */
-export function mostAtOnce(
-  tpu: TpuEntry,
-  amount: (group: SliceGroup, candidate: Candidate) => number,
-): number {
+export function mostAtOnce(tpu: TpuEntry, amount: (group: SliceGroup, place: Place) => number): number {
   if (tpu.runsOn) return 0;
-  const sumOf = (round: Candidate[]): number =>
+  const sumOf = (round: Place[]): number =>
     round
-      .flatMap((candidate) => candidate.groups.map((group) => amount(group, candidate)))
+      .flatMap((place) => place.groups.map((group) => amount(group, place)))
       .reduce((sum, each) => sum + each, 0);
   return Math.max(...rounds(tpu).map(sumOf));
 }

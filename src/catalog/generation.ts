@@ -1,4 +1,4 @@
-export type Route = 'cloud-tpu' | 'compute' | 'gke';
+import type { Route } from '../contract/route';
 
 /** US dollars per chip and hour. */
 interface Prices {

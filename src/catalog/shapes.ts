@@ -1,4 +1,5 @@
-import type { Generation, Route, Traits } from './generation';
+import type { Route } from '../contract/route';
+import type { Generation, Traits } from './generation';
 import { GENERATIONS } from './generations';
 import { chipsIn, cleanTopology, defaultTopology, isLegalTopology } from './topology';
 

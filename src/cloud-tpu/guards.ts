@@ -1,7 +1,7 @@
 import type { IResolvable } from 'cdktf';
 import type { TpuProps } from '../tpu/tpu-props';
 import type { Problems } from '../validation/problems';
-import { type Fields, flag } from '../validation/readers';
+import { flag, type Readers } from '../validation/readers';
 import { duration } from '../validation/values';
 import { refuseAsLost } from './providers/google-beta';
 
@@ -21,7 +21,7 @@ export interface TpuGuards {
   readonly expiresAfter?: string;
 }
 
-export const guardFields: Fields<TpuGuards> = { allowReplacement: flag, expiresAfter: duration };
+export const guardFields: Readers<TpuGuards> = { allowReplacement: flag, expiresAfter: duration };
 
 export function checkGuards(props: TpuGuards & TpuProps, isBeta: boolean, problems: Problems): void {
   if (props.allowReplacement !== false) return;

@@ -5,7 +5,7 @@ import type {
 } from '@cdktf/provider-google/lib/compute-instance';
 import { Token } from 'cdktf';
 import { generationNamed } from '../catalog/shapes';
-import { CapacityType } from '../formats/capacity-type';
+import { CapacityType } from '../contract/capacity-type';
 import { expressionOver } from '../terraform/expressions';
 import { isKnown } from '../terraform/tokens';
 import { capacityOf, DEFAULT_FLEX_START_DURATION } from '../tpu/capacity';

@@ -2,7 +2,7 @@ import type { ComputeInstanceTemplate } from '@cdktf/provider-google/lib/compute
 /** What an edit of the startup script does to a slice. A rewritten support block is no edit. */
 import { DataResource, Fn, TerraformLocal, Token } from 'cdktf';
 import type { Construct } from 'constructs';
-import { SUPPORT_BEGINS, SUPPORT_ENDS, withoutSupport } from '../formats/support-block';
+import { SUPPORT_BEGINS, SUPPORT_ENDS, withoutSupport } from '../contract/support-block';
 import type { StartupScript } from '../surroundings/startup/startup-script';
 import { expressionOver } from '../terraform/expressions';
 import { mergeLifecycle } from '../terraform/lifecycle';

@@ -37,7 +37,7 @@ export const sliceProps = objectOf<TpuSliceProps & { sliceCount?: number }>(
     ),
   },
   {
-    elsewhere: {
+    misplacedProps: {
       ...CANNOT_HUNT,
       multisliceParams: MULTISLICE,
       runtimeVersion: 'Compute Engine boots an image: see bootDiskConfig.sourceImage.',

@@ -1,5 +1,4 @@
 import { times } from '../app/inventory';
-import type { Route } from '../catalog/generation';
 import { GENERATIONS } from '../catalog/generations';
 import {
   generationNamed,
@@ -10,6 +9,7 @@ import {
   shapeOfType,
   zonesOf,
 } from '../catalog/shapes';
+import type { Route } from '../contract/route';
 import { didYouMean } from '../formats/suggestions';
 import { isKnown } from '../terraform/tokens';
 import { readArgument, readArguments } from '../validation/read-arguments';

@@ -1,5 +1,4 @@
 /** Checks a shape against the catalogue. What is impossible is refused, and what is merely unlisted gets a warning. */
-import type { Route } from '../catalog/generation';
 import { GENERATIONS } from '../catalog/generations';
 import {
   generationNamed,
@@ -11,6 +10,7 @@ import {
   zonesOf,
 } from '../catalog/shapes';
 import { chipsIn, nearestTopology } from '../catalog/topology';
+import type { Route } from '../contract/route';
 import { durationSeconds } from '../formats/duration';
 import { nearest } from '../formats/suggestions';
 import { isKnown } from '../terraform/tokens';
@@ -27,7 +27,7 @@ const SHORTEST_MACHINE_FLEX_START = 600;
 const constructsFor = (routes: readonly Route[]): string =>
   routes.map((route) => ROUTE_NAMES[route][1]).join(', or ');
 
-export function checkOffered(shape: Shape, route: Route, problems: Problems): void {
+export function checkRouteOffers(shape: Shape, route: Route, problems: Problems): void {
   const label = labelOf(shape);
   if (!shape.listed && isKnown(label)) {
     const remedy = `The nearest listed is ${nearestListed(shape)}. If yours is newer, describe it with Accelerator.custom.`;

@@ -1,6 +1,7 @@
 /** Terraform does not tell a provider of `create_before_destroy`, so it is read from the stack's configuration. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isBundled } from '../contract/resource-types';
 
 interface Block {
   readonly lifecycle?: { readonly create_before_destroy?: boolean };
@@ -51,7 +52,7 @@ export function createBeforeDestroySources(
     for (const [reference] of text.matchAll(REFERENCE))
       if (blocks.has(reference) && !sources.has(reference)) sources.set(reference, source);
   }
-  return new Map([...sources].filter(([address]) => address.startsWith('tpuapi_')));
+  return new Map([...sources].filter(([address]) => isBundled(address)));
 }
 
 // A module counts as a whole, since which of its resources use an input cannot be told without parsing HCL.

@@ -1,10 +1,10 @@
 /** The plugin protocol says nothing of the command that runs, so this reads Terraform's command line and its folder. */
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import { RESTORE_VARIABLE, type RestoreOrder } from '../contract/restore-order';
 import { FileJournal } from '../tpu-api/journal';
-import { RESTORE_VARIABLE, type RestoreOrder } from '../tpu-api/restore-order';
 import { backendOf, dataDirectory, namesOneRemoteState, stateIdentities } from '../tpu-api/state-identity';
-import type { Invocation } from './life-cycle/session';
+import type { Invocation } from './life-cycle/environment';
 
 /** A local state is written as each result comes. A remote one may be stored only when the apply ends. */
 const LOCAL_WRITE_MS = 2000;

@@ -5,7 +5,7 @@ import { lazyTransport } from '../tpu-api/lazy-transport';
 import { dataDirectory } from '../tpu-api/state-identity';
 import { createBeforeDestroySources } from './create-before-destroy';
 import { readInvocation } from './invocation';
-import type { Environment } from './life-cycle/session';
+import type { Environment } from './life-cycle/environment';
 import { serve } from './protocol/server';
 import { providerHandlers } from './provider';
 

@@ -1,22 +1,27 @@
 /** Answers Terraform's calls by way of the life cycle. */
+import { sensitive } from '../contract/attributes';
+import { type Model, STRING, STRING_MAP } from '../contract/fields';
+import type { PrivateData } from '../contract/private-data';
+import { SCHEMA_VERSION, type TpuModel } from '../contract/state';
 import { snakeCase } from '../formats/snake-case';
-import { type Model, STRING, STRING_MAP } from '../tpu-api/fields';
 import { newHuntId } from '../tpu-api/owner-label';
 import { parseResourceName, type ResourceName } from '../tpu-api/resource-name';
 import { SETTING_FIELDS, settingsOf } from '../tpu-api/settings';
 import { hasEnded } from '../tpu-api/status';
 import { apply } from './life-cycle/apply';
+import type { Environment } from './life-cycle/environment';
 import { Leftovers } from './life-cycle/leftovers';
+import type { Notice, Outcome } from './life-cycle/outcome';
 import { huntIdOf } from './life-cycle/ownership';
 import { plan } from './life-cycle/plan';
 import { read } from './life-cycle/read';
-import { type Environment, type Notice, type Outcome, type PrivateData, Session } from './life-cycle/session';
-import { schemaMessage, sensitive } from './protocol/schema';
+import { Session } from './life-cycle/session';
+import { schemaMessage } from './protocol/schema';
 import type { Handlers } from './protocol/server';
 import { type Decoded, fromTerraform, fromWire, toWire, type WireValue } from './protocol/values';
 import { node } from './resources/node';
 import { queuedResource } from './resources/queued-resource';
-import { phaseInState, type ResourceType, SCHEMA_VERSION, type TpuModel } from './resources/resource-type';
+import { phaseInState, type ResourceType } from './resources/resource-type';
 
 interface Request {
   readonly type: string;

@@ -1,7 +1,7 @@
-import { type Candidate, type SliceGroup, times } from '../app/inventory';
+import { type Place, type SliceGroup, times } from '../app/inventory';
 import { listPrice } from '../catalog/list-prices';
 import { generationNamed } from '../catalog/shapes';
-import { CapacityType } from '../formats/capacity-type';
+import { CapacityType } from '../contract/capacity-type';
 import { known } from '../terraform/tokens';
 import { choice, knownAtSynth, listOf, lowerCaseWord, number, objectOf, refine } from '../validation/readers';
 import { region } from '../validation/values';
@@ -66,7 +66,7 @@ function usdPerChipHour(
 export const rounded = (usd: number | undefined): number | undefined => usd && Number(usd.toFixed(6));
 
 /** What one slice of the group costs an hour in a place. */
-export function slicePrice(group: SliceGroup, { placement }: Candidate, own: readonly TpuRate[]): Price {
+export function slicePrice(group: SliceGroup, { placement }: Place, own: readonly TpuRate[]): Price {
   const { exact, ceiling } = usdPerChipHour(group, known(placement.zone) && placement.region, own);
   return { exact: times(group.shape?.chips, exact), ceiling: times(group.shape?.chips, ceiling) };
 }

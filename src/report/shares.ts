@@ -9,7 +9,7 @@ export interface Share {
   readonly countedIn?: string;
 }
 
-const slicesOf = ({ candidates }: TpuEntry): number | undefined => candidates[0].groups[0].slices;
+const slicesOf = ({ places }: TpuEntry): number | undefined => places[0].groups[0].slices;
 
 export function sharesOf(entries: readonly TpuEntry[]): Map<TpuEntry, Share> {
   const reported = new Set(entries.map(({ construct }) => construct));

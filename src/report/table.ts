@@ -1,6 +1,12 @@
-import type { TpuReport, TpuReportRow } from './tpu-report';
+import type { TpuReportRow } from './report-row';
 
 type Totals = Pick<TpuReportRow, 'chips' | 'usdPerHour' | 'usdPerMonth' | 'maxUsdPerHour'>;
+
+interface Report extends Totals {
+  readonly tpus: readonly TpuReportRow[];
+  readonly knownUsdPerHour: number;
+  readonly pricesDate: string;
+}
 
 const HEADINGS = [
   'TPU',
@@ -33,7 +39,7 @@ function figures({ chips, usdPerHour, usdPerMonth, maxUsdPerHour: most }: Totals
   return [amount(chips), ...costs];
 }
 
-export function renderReport(report: TpuReport): string {
+export function renderReport(report: Report): string {
   const { tpus: rows, knownUsdPerHour: known, pricesDate } = report;
   const hasSubtotal = report.usdPerHour === undefined && known > 0;
   const subtotal = [

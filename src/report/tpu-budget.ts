@@ -4,8 +4,9 @@ import type { Problems } from '../validation/problems';
 import { readArguments } from '../validation/read-arguments';
 import { integer, knownAtSynth, number, objectOf, refine } from '../validation/readers';
 import { rates } from './prices';
+import type { TpuReportRow } from './report-row';
 import { amount } from './table';
-import { TpuReport, type TpuReportOptions, type TpuReportRow } from './tpu-report';
+import { TpuReport, type TpuReportOptions } from './tpu-report';
 
 /** The props of `TpuBudget`. Set at least one limit. */
 export interface TpuBudgetProps extends TpuReportOptions {

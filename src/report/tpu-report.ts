@@ -2,13 +2,13 @@ import type { IResolvable } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import { rounds, times, type TpuEntry, tpusBelow } from '../app/inventory';
 import { PRICES_DATE } from '../catalog/generations';
-import type { CapacityType } from '../formats/capacity-type';
 import { known } from '../terraform/tokens';
 import { scopeReader } from '../validation/meta-arguments';
 import { readArguments } from '../validation/read-arguments';
 import { objectOf } from '../validation/readers';
-import { grantsOf } from './grants';
+import { grantedPlacesOf } from './granted-places';
 import { rates, rounded, slicePrice, type TpuRate } from './prices';
+import type { TpuReportRow } from './report-row';
 import { sharesOf } from './shares';
 import { HOURS_PER_MONTH, renderReport } from './table';
 
@@ -19,34 +19,6 @@ export interface TpuReportOptions {
    * @default - list prices, so Spot TPUs have only a ceiling
    */
   readonly rates?: TpuRate[];
-}
-
-/** Identical slices of one construct. What cannot be told at synth is undefined. */
-export interface TpuReportRow {
-  /** The construct's path. */
-  readonly path: string;
-  /** The construct's class. */
-  readonly kind: string;
-  /** The accelerator type, or the generation and topology. */
-  readonly shape?: string;
-  /** The zone. Undefined when capacity options allow several. */
-  readonly zone?: string;
-  /** How the TPUs are obtained. Undefined when capacity options allow several ways. */
-  readonly capacity?: CapacityType;
-  /** How many slices. An autoscaled pool counts at its maximum, and a compute class as its workloads, or else as one. */
-  readonly slices?: number;
-  /** The chips of all those slices. */
-  readonly chips?: number;
-  /** US dollars an hour while they all run, without disks and traffic. */
-  readonly usdPerHour?: number;
-  /** The same for 730 hours. */
-  readonly usdPerMonth?: number;
-  /** The most that they can cost an hour: Spot at the on-demand price, and the dearest capacity option. */
-  readonly maxUsdPerHour?: number;
-  /** How many zones can grant them at the same moment, which is more than one only in a race. Set only with capacity options. */
-  readonly racingZones?: number;
-  /** Set for a job or a service whose chips and cost are in the row of this path, and so are zero here. */
-  readonly countedIn?: string;
 }
 
 type Figure = 'chips' | 'usdPerHour' | 'usdPerMonth' | 'maxUsdPerHour';
@@ -107,7 +79,7 @@ export class TpuReport {
    * with `name`, `zone`, `capacity_type`, `usd_per_hour` and `max_usd_per_hour`.
    */
   public get grants(): IResolvable {
-    return grantsOf(this.entries, this.rates);
+    return grantedPlacesOf(this.entries, this.rates);
   }
 
   /** A Markdown table whose columns line up, for a terminal or a pull request. */
@@ -120,19 +92,19 @@ const ifAllAlike = <T>(values: T[]): T | undefined => (new Set(values).size === 
 
 /** `share` is how many of a workload's slices are priced, if not all. */
 function rowsOf(tpu: TpuEntry, own: readonly TpuRate[], share?: number): TpuReportRow[] {
-  const { construct, kind, candidates } = tpu;
+  const { construct, kind, places } = tpu;
   const racingZones = Math.max(...rounds(tpu).map(({ length }) => length));
-  return candidates[0].groups.map(({ shape, slices: asked }, index) => {
+  return places[0].groups.map(({ shape, slices: asked }, index) => {
     const slices = share ?? asked;
-    const prices = candidates.map((candidate) => slicePrice(candidate.groups[index], candidate, own));
+    const prices = places.map((place) => slicePrice(place.groups[index], place, own));
     const ceilings = prices.flatMap(({ ceiling }) => ceiling ?? []);
     const usdPerHour = rounded(times(slices, ifAllAlike(prices.map(({ exact }) => exact))));
     return {
       path: construct.node.path,
       kind,
       shape: known(shape?.label),
-      zone: known(ifAllAlike(candidates.map(({ placement }) => placement.zone))),
-      capacity: ifAllAlike(candidates.map(({ groups }) => groups[index].capacity)),
+      zone: known(ifAllAlike(places.map(({ placement }) => placement.zone))),
+      capacity: ifAllAlike(places.map(({ groups }) => groups[index].capacity)),
       slices: asked,
       chips: times(shape?.chips, slices),
       usdPerHour,
@@ -140,7 +112,7 @@ function rowsOf(tpu: TpuEntry, own: readonly TpuRate[], share?: number): TpuRepo
       maxUsdPerHour: rounded(
         times(slices, ceilings.length === prices.length ? Math.max(...ceilings) : undefined),
       ),
-      ...(tpu.hunts && { racingZones }),
+      ...(tpu.picksAmongPlaces && { racingZones }),
     };
   });
 }

@@ -1,8 +1,8 @@
 import { Construct } from 'constructs';
-import { mostAtOnce, type Candidate, type SliceGroup, times } from '../app/inventory';
+import { mostAtOnce, type Place, type SliceGroup, times } from '../app/inventory';
 import { readProps } from '../app/read-props';
 import { type Review, StackChecks } from '../app/stack-checks';
-import { CapacityType } from '../formats/capacity-type';
+import { CapacityType } from '../contract/capacity-type';
 import { segmentAfter } from '../formats/resource-paths';
 import { known } from '../terraform/tokens';
 import { integer, knownAtSynth, objectOf } from '../validation/readers';
@@ -44,7 +44,7 @@ export class TpuReservation extends Construct {
   }
 
   private checkDemand(review: Review, chips: number): void {
-    const drawn = ({ shape, slices, ...group }: SliceGroup, { placement }: Candidate): number =>
+    const drawn = ({ shape, slices, ...group }: SliceGroup, { placement }: Place): number =>
       (this.serves(group, known(placement.zone)) && times(shape?.chips, slices)) || 0;
     const demand = review.tpus.reduce((sum, tpu) => sum + mostAtOnce(tpu, drawn), 0);
     if (demand <= chips) return;

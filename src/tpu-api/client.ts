@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Collection } from '../contract/resource-types';
 import type { Connection, Expectation } from './connection';
 import { ApiError, type Status } from './errors';
 import { type Node, type NodeBody, nodeNeedsAlpha } from './node';
@@ -9,7 +10,7 @@ import {
   type QueuedResourceBody,
   requestNeedsAlpha,
 } from './queued-resource';
-import { type Collection, parentOf, pathOf, type ResourceName, type Zone } from './resource-name';
+import { parentOf, pathOf, type ResourceName, type Zone } from './resource-name';
 
 export type ApiVersion = 'v2' | 'v2alpha1';
 
@@ -37,7 +38,7 @@ export interface CreateOptions {
   /** Makes a repeated create of a queued resource count once. */
   readonly requestId: string;
   /** Called for each try that failed but may have reached Google. */
-  readonly onDoubt: () => void;
+  readonly onUncertainFailure: () => void;
 }
 
 type Page<C extends Collection> = { [K in C]?: Resources[C][] } & {
@@ -74,22 +75,26 @@ export class TpuApi {
     };
   }
 
-  public createNode(target: ResourceName, body: NodeBody, { onDoubt }: CreateOptions): Promise<Operation> {
+  public createNode(
+    target: ResourceName,
+    body: NodeBody,
+    { onUncertainFailure }: CreateOptions,
+  ): Promise<Operation> {
     const version = nodeNeedsAlpha(body) ? 'v2alpha1' : 'v2';
     const url = this.url(`${parentOf(target)}/nodes`, { nodeId: target.name }, version);
-    return this.connection.call({ method: 'POST', url, body }, { ...OPERATION, onDoubt });
+    return this.connection.call({ method: 'POST', url, body }, { ...OPERATION, onUncertainFailure });
   }
 
   public createQueuedResource(
     target: ResourceName,
     request: QueuedResourceBody,
-    { requestId, onDoubt }: CreateOptions,
+    { requestId, onUncertainFailure }: CreateOptions,
   ): Promise<Operation> {
     const isAlpha = requestNeedsAlpha(request);
     const query = { queuedResourceId: target.name, requestId };
     const url = this.url(`${parentOf(target)}/queuedResources`, query, isAlpha ? 'v2alpha1' : 'v2');
     const body = isAlpha ? inAlphaNames(request) : request;
-    return this.connection.call({ method: 'POST', url, body }, { ...OPERATION, onDoubt });
+    return this.connection.call({ method: 'POST', url, body }, { ...OPERATION, onUncertainFailure });
   }
 
   public async updateNode(target: ResourceName, mask: string[], body: NodeBody): Promise<void> {

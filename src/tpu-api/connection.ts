@@ -27,7 +27,7 @@ export interface Expectation<T> {
   /** Whether a 200's body is the expected one. A proxy or a login page may answer with 200 too. */
   readonly accepts: (answer: Partial<T>) => boolean;
   /** Called for each try that may have taken effect although it failed. */
-  readonly onDoubt?: () => void;
+  readonly onUncertainFailure?: () => void;
 }
 
 const CALL_TIMEOUT_MS = 60_000;
@@ -69,7 +69,7 @@ export class Connection {
     });
   }
 
-  private async send<T>(call: Call, { accepts, onDoubt }: Expectation<T>): Promise<T | ApiError> {
+  private async send<T>(call: Call, { accepts, onUncertainFailure }: Expectation<T>): Promise<T | ApiError> {
     this.deadline.check();
     const answer = await this.deadline.limit(CALL_TIMEOUT_MS, (signal) => this.transport.send(call, signal));
     const { status, text, wasNotSent } = answer ?? { status: 0, text: 'No answer from Google in time.' };
@@ -84,7 +84,7 @@ export class Connection {
       { ...(isRefusal && body?.error?.message ? body.error : unrecognized), code: isRefusal ? status : 0 },
       decodeURIComponent(call.url),
     );
-    if (error.isAmbiguous && !wasNotSent) onDoubt?.();
+    if (error.isAmbiguous && !wasNotSent) onUncertainFailure?.();
     if (!answer) this.deadline.check();
     return error;
   }

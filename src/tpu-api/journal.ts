@@ -7,8 +7,9 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { AttemptRecord } from './attempt-record';
-import { type Collection, pathOf } from './resource-name';
+import type { AttemptRecord } from '../contract/attempt-record';
+import type { Collection } from '../contract/resource-types';
+import { pathOf } from './resource-name';
 
 export interface HuntNote {
   readonly huntId: string;

@@ -1,6 +1,7 @@
+import type { Collection } from '../contract/resource-types';
 import { lastSegment } from '../formats/resource-paths';
 import type { Resources, TpuApi } from './client';
-import { type Collection, parentOf, type ResourceName } from './resource-name';
+import { parentOf, type ResourceName } from './resource-name';
 
 // Terraform reads ten at a time, so with one fewer a large stack's list is fetched during its first reads.
 const READS_BEFORE_LISTING = 9;

@@ -1,5 +1,5 @@
 /** The Cloud TPU API's Node. */
-import { BOOL, listOf, type Model, NUMBER, object, STRING, STRING_MAP, STRINGS } from './fields';
+import { BOOL, listOf, type Model, NUMBER, object, STRING, STRING_MAP, STRINGS } from '../contract/fields';
 
 const NETWORK_CONFIG = object({
   network: STRING,

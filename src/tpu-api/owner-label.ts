@@ -3,7 +3,7 @@
  * are only a hint. Its hunt is random, so it is proof to whoever holds that id: a state entry, or the journal.
  */
 import { createHash, randomBytes } from 'node:crypto';
-import { OWNER_LABEL } from '../formats/resource-paths';
+import { OWNER_LABEL } from '../contract/labels';
 import type { NodeBody } from './node';
 
 /** The label's value is these parts, joined by dashes. The first release wrote only the first two. */

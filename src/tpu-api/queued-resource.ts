@@ -1,6 +1,6 @@
 /** The Cloud TPU API's QueuedResource. */
+import { type Model, NUMBER, object, STRING } from '../contract/fields';
 import type { Status } from './errors';
-import { type Model, NUMBER, object, STRING } from './fields';
 import { type NodeBody, nodeNeedsAlpha } from './node';
 
 export const MULTISLICE_FIELDS = { nodeCount: NUMBER, nodeIdPrefix: STRING };

@@ -1,4 +1,4 @@
-export type Collection = 'nodes' | 'queuedResources';
+import type { Collection } from '../contract/resource-types';
 
 export interface Zone {
   readonly project: string;

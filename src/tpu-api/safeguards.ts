@@ -1,6 +1,6 @@
 /** `deletionProtection` and `expiresAfter` as labels on the TPU, where they hold without a state. */
+import { EXPIRY_LABEL, MAX_LABELS, PROTECTION_LABEL } from '../contract/labels';
 import { durationSeconds } from '../formats/duration';
-import { EXPIRY_LABEL, MAX_LABELS, PROTECTION_LABEL } from '../formats/resource-paths';
 import type { Node, NodeBody } from './node';
 
 type Labels = Record<string, string>;

@@ -1,5 +1,5 @@
 /** Where the API is and whom to call it as: what is given, completed from the variables that the Google provider reads. */
-import { BOOL, type Model, NUMBER, STRING, STRINGS } from './fields';
+import { BOOL, type Model, NUMBER, STRING, STRINGS } from '../contract/fields';
 
 export const SETTING_FIELDS = {
   project: STRING,

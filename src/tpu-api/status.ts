@@ -1,9 +1,9 @@
 /** What the states of nodes and queued resources mean, in one vocabulary. */
-import { CapacityType } from '../formats/capacity-type';
+import { CapacityType } from '../contract/capacity-type';
+import type { Collection } from '../contract/resource-types';
 import { diagnose, type Diagnosis } from './errors';
 import type { Node, NodeBody } from './node';
 import type { QueuedResource, QueuedResourceBody } from './queued-resource';
-import type { Collection } from './resource-name';
 
 /** From `provisioning` on Google has granted the hardware. `ending` becomes `ended` by itself. */
 export type Phase = 'creating' | 'queued' | 'provisioning' | 'running' | 'ending' | 'ended' | 'deleting';
@@ -16,9 +16,6 @@ export interface TpuStatus {
   /** Set once it has ended. */
   readonly diagnosis?: Diagnosis;
 }
-
-/** The state of an entry that stays in Terraform's state although its TPU does not exist. */
-export const GONE = 'GONE';
 
 /** The states in which Google refuses a delete, and which it leaves by itself. */
 export const BUSY_STATES: Record<Collection, readonly string[]> = {

@@ -1,4 +1,4 @@
-import { type ITpuNetwork, network } from '../app/surroundings';
+import { type ITpuNetwork, network } from '../app/interfaces';
 import { atMostOne, listOf, notEmpty, objectOf, plainFlag, type Reader, refine } from '../validation/readers';
 import { duration, zone } from '../validation/values';
 import { CAPACITY_PROPS, capacityFields, type FlexStart } from './capacity';
@@ -58,7 +58,7 @@ const capacityOption = refine(
       network,
     },
     {
-      elsewhere: {
+      misplacedProps: {
         zone: "Use zones: ['us-east5-a'].",
         acceleratorType: 'Every option is for the same shape.',
       },

@@ -1,7 +1,7 @@
 /** How a TPU is obtained: on demand, Spot, from a reservation or by flex-start. Every route reads this one model. */
 import type { IResolvable } from 'cdktf';
-import { CapacityType } from '../formats/capacity-type';
-import { type Fields, flag, objectOf } from '../validation/readers';
+import { CapacityType } from '../contract/capacity-type';
+import { flag, objectOf, type Readers } from '../validation/readers';
 import { duration, resourceLink } from '../validation/values';
 import type { TpuProps, TpuTimeouts } from './tpu-props';
 
@@ -32,7 +32,7 @@ export interface Capacity {
 export const CAPACITY_PROPS = ['spot', 'reservationName', 'flexStart'] as const;
 export const DEFAULT_FLEX_START_DURATION = '604800s';
 
-export const capacityFields: Fields<CapacityProps> = {
+export const capacityFields: Readers<CapacityProps> = {
   spot: flag,
   reservationName: resourceLink,
   flexStart: objectOf<FlexStart>({ maxRunDuration: duration }),

@@ -1,16 +1,16 @@
 import type { IResolvable } from 'cdktf';
-import { identity, type ITpuIdentity, type ITpuNetwork, network } from '../app/surroundings';
+import { identity, type ITpuIdentity, type ITpuNetwork, network } from '../app/interfaces';
 import { startupScript, type StartupScript } from '../surroundings/startup/startup-script';
 import { description, labels, metadata, tags } from '../validation/labels';
 import { LIMITS } from '../validation/limits';
 import {
   choice,
-  type Fields,
   flag,
   integer,
   listOf,
   matching,
   objectOf,
+  type Readers,
   refine,
   stringsOf,
   word,
@@ -200,7 +200,7 @@ const networkConfig = objectOf<NetworkConfig>({
   queueCount: integer(0, 128),
 });
 
-export const bootDiskFields: Fields<BootDiskConfig> = {
+export const bootDiskFields: Readers<BootDiskConfig> = {
   diskSizeGb: integer(10, LIMITS.diskGb.most),
   customerEncryptionKey: objectOf<CustomerEncryptionKey>(
     {
@@ -214,7 +214,7 @@ export const bootDiskFields: Fields<BootDiskConfig> = {
   ),
 };
 
-export const hostFields: Fields<HostProps> = {
+export const hostFields: Readers<HostProps> = {
   network,
   identity,
   serviceAccount: objectOf<ServiceAccount>({ email: accountEmail, scope: stringsOf(word) }),
@@ -231,7 +231,7 @@ export const hostFields: Fields<HostProps> = {
   ),
 };
 
-export const vmFields: Fields<VmProps> = {
+export const vmFields: Readers<VmProps> = {
   ...hostFields,
   description,
   startupScript,

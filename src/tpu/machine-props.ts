@@ -1,9 +1,9 @@
 /** Shape and capacity as Compute Engine and GKE take them. */
-import type { Route } from '../catalog/generation';
 import { generationNamed, labelOf, type Shape } from '../catalog/shapes';
 import { chipsIn } from '../catalog/topology';
+import type { Route } from '../contract/route';
 import { accelerator, type Accelerator } from '../hardware/accelerator';
-import { checkDiskType, checkFlexStart, checkOffered, refuseUnknown } from '../hardware/hardware-checks';
+import { checkDiskType, checkFlexStart, checkRouteOffers, refuseUnknown } from '../hardware/hardware-checks';
 import {
   shapeInGeneration,
   shapeOfMachine,
@@ -15,11 +15,11 @@ import { isKnown } from '../terraform/tokens';
 import type { Problems } from '../validation/problems';
 import {
   atMostOne,
-  type Fields,
   knownAtSynth,
   lowerCaseWord,
   objectOf,
   plainFlag,
+  type Readers,
   word,
 } from '../validation/readers';
 import { resourceLink } from '../validation/values';
@@ -65,7 +65,7 @@ export interface MachineProps {
   readonly bootDiskConfig?: ComputeBootDiskConfig;
 }
 
-export const machineFields: Fields<MachineProps> = {
+export const machineFields: Readers<MachineProps> = {
   acceleratorType: (value, problems) =>
     isKnown(value) ? accelerator(value, problems) : knownAtSynth(word)(value, problems),
   topology: knownAtSynth(topology),
@@ -98,7 +98,7 @@ export function resolveMachine(
   if (props.flexStart) checkFlexStart(shape, route, props.flexStart.maxRunDuration, problems.at('flexStart'));
   if (!shape) return undefined;
   const shapeProblems = problems.at(props.acceleratorType ? 'acceleratorType' : 'machineType');
-  checkOffered(shape, route, shapeProblems);
+  checkRouteOffers(shape, route, shapeProblems);
   checkDiskType(shape, props.bootDiskConfig?.diskType, problems.at('bootDiskConfig').at('diskType'));
   if (isRefused()) return undefined;
   if (shape.machineType && shape.hosts && (shape.hosts === 1 || shape.topology)) return shape as MachineShape;

@@ -1,11 +1,11 @@
 /** The network interfaces of a TPU's hosts, and the checks on them. */
 import type { ComputeSubnetwork } from '@cdktf/provider-google/lib/compute-subnetwork';
 import type { Construct } from 'constructs';
+import type { ITpuNetwork } from '../app/interfaces';
 import type { Placement } from '../app/placement';
 import { StackChecks } from '../app/stack-checks';
-import type { ITpuNetwork } from '../app/surroundings';
+import { withoutSupport } from '../contract/support-block';
 import { lastSegment, networkPath, segmentAfter, subnetworkPath } from '../formats/resource-paths';
-import { withoutSupport } from '../formats/support-block';
 import { type StartupScript, stepsOf } from '../surroundings/startup/startup-script';
 import { referencedResource } from '../terraform/references';
 import { isKnown, known } from '../terraform/tokens';

@@ -1,11 +1,11 @@
 import { TerraformResource } from 'cdktf';
 import type { IConstruct } from 'constructs';
-import { type Candidate, entryOf, recordTpu, type SliceGroup, type TpuEntry } from '../app/inventory';
+import { entryOf, type Place, recordTpu, type SliceGroup, type TpuEntry } from '../app/inventory';
 import type { Placement } from '../app/placement';
 import { StackChecks } from '../app/stack-checks';
-import type { Route } from '../catalog/generation';
 import { labelOf, type Shape } from '../catalog/shapes';
-import { CapacityType } from '../formats/capacity-type';
+import { CapacityType } from '../contract/capacity-type';
+import type { Route } from '../contract/route';
 import { checkZone } from '../hardware/hardware-checks';
 import { admit } from '../surroundings/network/network-base';
 import { beforeSynth, dependOnShared } from '../terraform/dependencies';
@@ -18,13 +18,13 @@ export interface ShapedGroup extends Omit<SliceGroup, 'shape' | 'capacity' | 're
   readonly capacity: Capacity;
 }
 
-export interface ShapedCandidate extends Omit<Candidate, 'groups'> {
+export interface ShapedPlace extends Omit<Place, 'groups'> {
   readonly groups: readonly ShapedGroup[];
   /** The prop that names the zone. */
   readonly prop: string;
 }
 
-interface Registration extends Omit<TpuEntry, 'candidates' | 'hunts'> {
+interface Registration extends Omit<TpuEntry, 'places' | 'picksAmongPlaces'> {
   readonly placement: Placement;
 }
 
@@ -33,15 +33,15 @@ export function registerTpu(
   route: Route,
   { placement, ...entry }: Registration,
   ownGroups: readonly ShapedGroup[],
-  options?: readonly ShapedCandidate[],
+  options?: readonly ShapedPlace[],
 ): void {
   const { construct, resources } = entry;
-  const candidates = options ?? [{ placement, groups: ownGroups, prop: 'zone' }];
-  const summaries = candidates.map((candidate) => ({
-    ...candidate,
-    groups: candidate.groups.map(summarize),
+  const places = options ?? [{ placement, groups: ownGroups, prop: 'zone' }];
+  const summaries = places.map((place) => ({
+    ...place,
+    groups: place.groups.map(summarize),
   }));
-  recordTpu({ ...entry, candidates: summaries, hunts: options !== undefined });
+  recordTpu({ ...entry, places: summaries, picksAmongPlaces: options !== undefined });
 
   construct.node.children.filter(TerraformResource.isTerraformResource).forEach(skipTokenSearch);
 
@@ -49,7 +49,7 @@ export function registerTpu(
   checks.add(uniqueNames);
   checks.add(uniqueAddresses);
   checks.add((review) => {
-    for (const { placement, groups, prop } of candidates) {
+    for (const { placement, groups, prop } of places) {
       for (const { shape, capacity } of groups) {
         const flexStartOn = capacity.type === CapacityType.FLEX_START ? route : undefined;
         if (shape) checkZone(shape, placement.zone, flexStartOn, () => review.problemsOf(construct).at(prop));
@@ -57,7 +57,7 @@ export function registerTpu(
     }
   });
 
-  const groups = candidates.flatMap((candidate) => candidate.groups);
+  const groups = places.flatMap((place) => place.groups);
   const surroundings = new Set(
     groups.flatMap(({ network, identity }) => [network ?? [], identity ?? []].flat()),
   );
@@ -73,14 +73,14 @@ export function registerTpu(
 }
 
 /** Gives a registered construct other places, for as many slices as it had. */
-export function replaceCandidates(construct: IConstruct, options: readonly ShapedCandidate[]): void {
+export function replacePlaces(construct: IConstruct, options: readonly ShapedPlace[]): void {
   const entry = entryOf(construct)!;
-  const { slices } = entry.candidates[0].groups[0];
-  const candidates = options.map((each) => ({
+  const { slices } = entry.places[0].groups[0];
+  const places = options.map((each) => ({
     ...each,
     groups: each.groups.map((group) => summarize({ ...group, slices })),
   }));
-  recordTpu({ ...entry, candidates });
+  recordTpu({ ...entry, places });
 }
 
 function summarize({ shape, capacity, ...rest }: ShapedGroup): SliceGroup {

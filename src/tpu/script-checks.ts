@@ -51,7 +51,7 @@ export function checkScript(scope: Construct, props: VmProps, host: Host, root: 
     if (!tpu) return;
     // A grant gives the same warning.
     for (const bucket of new Set(mounts.map((each) => each.bucket)))
-      if (!granted?.has(bucket)) warnIfBucketIsFar(review, bucket, tpu, tpu.candidates);
+      if (!granted?.has(bucket)) warnIfBucketIsFar(review, bucket, tpu, tpu.places);
     warnOfMissingGrants(review, props.identity, { mounts, secrets }, review.problemsOf(scope).at('identity'));
   });
 }

@@ -21,13 +21,13 @@ import { dependsOn, googleProvider, lifecycle } from '../validation/meta-argumen
 import { tpuName } from '../validation/names';
 import type { Problems } from '../validation/problems';
 import {
-  type Fields,
   instance,
   integer,
   listOf,
   objectOf,
   plainData,
   plainFlag,
+  type Readers,
 } from '../validation/readers';
 import { project, timeout, zone } from '../validation/values';
 
@@ -120,7 +120,7 @@ export interface SingleTpuProps extends TpuProps {
   readonly connection?: SSHProvisionerConnection | WinrmProvisionerConnection;
 }
 
-export const tpuFields: Fields<TpuProps> = {
+export const tpuFields: Readers<TpuProps> = {
   name: tpuName,
   project,
   zone,
@@ -131,7 +131,7 @@ export const tpuFields: Fields<TpuProps> = {
   lifecycle,
 };
 
-export const singleTpuFields: Fields<SingleTpuProps> = {
+export const singleTpuFields: Readers<SingleTpuProps> = {
   ...tpuFields,
   count: (value, problems) =>
     TerraformCount.isTerraformCount(value) ? value : integer(0, LIMITS.copies.most)(value, problems),

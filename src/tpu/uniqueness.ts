@@ -6,8 +6,8 @@ import { isKnown } from '../terraform/tokens';
 export const uniqueNames: Rule = (review) => {
   const holdersByCollection = new Map<string, Map<string, { tpu: TpuEntry; prop: string }>>();
   for (const tpu of review.tpus) {
-    if (tpu.candidates[0].groups.every(({ slices }) => slices === 0)) continue;
-    const zones = new Set(tpu.candidates.map(({ placement }) => `${placement.project} ${placement.zone}`));
+    if (tpu.places[0].groups.every(({ slices }) => slices === 0)) continue;
+    const zones = new Set(tpu.places.map(({ placement }) => `${placement.project} ${placement.zone}`));
     for (const [zone, { collection, prop, names }] of [...zones].flatMap((each) =>
       tpu.claims.map((claim) => [each, claim] as const),
     )) {

@@ -1,4 +1,4 @@
-import { MAX_LABELS } from '../formats/resource-paths';
+import { MAX_LABELS } from '../contract/labels';
 /** Readers for what describes a TPU: description, labels, network tags and metadata. */
 import { literal, withoutTokens } from '../terraform/literal';
 import { isKnown } from '../terraform/tokens';

@@ -3,13 +3,13 @@ import { type ITerraformDependable, TerraformProvider, type TerraformResourceLif
 import { Construct, type IConstruct } from 'constructs';
 import { withStringTokens } from '../terraform/tokens';
 import {
-  type Fields,
   instance,
   knownAtSynth,
   listOf,
   objectOf,
   plainFlag,
   type Reader,
+  type Readers,
   text,
   word,
 } from './readers';
@@ -49,7 +49,7 @@ export interface SupportProps {
   readonly dependsOn?: ITerraformDependable[];
 }
 
-export const supportFields: Fields<SupportProps> = { project, provider: googleProvider, dependsOn };
+export const supportFields: Readers<SupportProps> = { project, provider: googleProvider, dependsOn };
 
 /** Terraform source, which only Terraform can judge. */
 const template: Reader<string> = (value, problems) => {

@@ -6,7 +6,7 @@ import type { Problems } from './problems';
 
 /** Checks one value that is present, and returns it cleaned, or undefined after refusing it. */
 export type Reader<T> = (value: unknown, problems: Problems) => T | undefined;
-export type Fields<T> = { readonly [K in keyof T]-?: Reader<T[K]> };
+export type Readers<T> = { readonly [K in keyof T]-?: Reader<T[K]> };
 
 /** A token, or a string that is one reference from end to end, as it must be to yield anything but text. */
 const isExpression = (value: unknown): boolean =>
@@ -192,13 +192,13 @@ interface ObjectRules<T> {
   /** An example value for each prop that must be present. */
   readonly required?: { readonly [K in keyof T]?: string };
   /** Advice for keys that people expect here and that live elsewhere. */
-  readonly elsewhere?: Readonly<Record<string, string>>;
+  readonly misplacedProps?: Readonly<Record<string, string>>;
 }
 
 /** An object with fixed keys. A null prop is unset, and a refused prop is left out of the result. */
-export function objectOf<T>(fields: Fields<T>, rules: ObjectRules<T> = {}): Reader<T> {
+export function objectOf<T>(fields: Readers<T>, rules: ObjectRules<T> = {}): Reader<T> {
   const readers = new Map<string, Reader<unknown>>(Object.entries(fields));
-  const elsewhere = new Map(Object.entries(rules.elsewhere ?? {}));
+  const misplacedProps = new Map(Object.entries(rules.misplacedProps ?? {}));
   const required = Object.entries(rules.required ?? {});
   return (value, problems) => {
     if (isExpression(value)) {
@@ -219,7 +219,7 @@ export function objectOf<T>(fields: Fields<T>, rules: ObjectRules<T> = {}): Read
       const reader = readers.get(key);
       const read = reader
         ? reader(given, problems.at(key))
-        : refuseKey(key, given, elsewhere.get(key) ?? didYouMean(key, [...readers.keys()]), problems);
+        : refuseKey(key, given, misplacedProps.get(key) ?? didYouMean(key, [...readers.keys()]), problems);
       if (read !== undefined) result[key] = read;
     }
     for (const [key, example] of required) {

@@ -25,6 +25,13 @@ test.each([
   ['src/cli/emulator/x.ts', '../../testing/emulator/tpu-emulator', 0],
   ['test/x.ts', '@cdktf/provider-google', 1],
   ['src/gke/x.ts', '../tpu/tpu-props', 0],
+  ['src/contract/x.ts', 'cdktf', 1],
+  ['src/contract/x.ts', '../tpu-api/status', 1],
+  ['src/gke/common/x.ts', '../node-pool/pool-config', 1],
+  ['src/gke/kubernetes/patches/x.ts', '../../cluster/cluster', 1],
+  ['src/gke/node-pool/x.ts', '../cluster/cluster', 1],
+  ['src/gke/node-pool/x.ts', '../../compute/tpu-slice', 1],
+  ['src/gke/cluster/x.ts', '../node-pool/tpu-node-pool', 0],
 ])('in %s an import of %s breaks %i lint rules', async (filePath, source, count) => {
   expect(await brokenRules(`export * from '${source}';`, filePath)).toEqual(
     Array(count).fill('no-restricted-imports'),

@@ -1,4 +1,4 @@
-import { CapacityType } from '../../src/formats/capacity-type';
+import { CapacityType } from '../../src/contract/capacity-type';
 import { nodePhase } from '../../src/tpu-api/status';
 
 test('a STOPPED node has ended only if it is Spot, since any other can be started again', () => {

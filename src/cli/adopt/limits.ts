@@ -1,6 +1,6 @@
 /** What code cannot say of a TPU. */
+import type { Field } from '../../contract/fields';
 import { regionOfZone, segmentAfter } from '../../formats/resource-paths';
-import type { Field } from '../../tpu-api/fields';
 import type { Value } from './props';
 
 /** No code would import this TPU unchanged. The message says why. */

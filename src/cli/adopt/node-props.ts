@@ -1,6 +1,7 @@
 /** The props that say what a node is, without what Google filled in by itself. */
 import { generationNamed, routesOf, type Shape, shapeOfTopology, shapeOfType } from '../../catalog/shapes';
 import { isLegalTopology } from '../../catalog/topology';
+import { object } from '../../contract/fields';
 import {
   diskPath,
   lastSegment,
@@ -10,21 +11,11 @@ import {
   segmentAfter,
   subnetworkPath,
 } from '../../formats/resource-paths';
-import { object } from '../../tpu-api/fields';
 import { DEFAULT_BOOT_DISK_GB, type NetworkConfig, NODE_FIELDS, type NodeBody } from '../../tpu-api/node';
 import type { Zone } from '../../tpu-api/resource-name';
 import { Inexpressible, isTemplate, noProp, unknownFields } from './limits';
-import { ifAny, type Props, shortest, unlessEmpty } from './props';
+import { ifAny, type NodeContext, type Props, shortest, unlessEmpty } from './props';
 import { textProps } from './text-props';
-
-export interface NodeContext extends Zone {
-  /** A request echoes its nodes as they were sent, and none of their fields can change. */
-  readonly isInRequest: boolean;
-  /** How many slices share the node's disks. */
-  readonly slices: number;
-  /** Takes a comment on what is left out. */
-  readonly note: (text: string) => void;
-}
 
 const OUTPUTS =
   'name id state createTime apiVersion health healthDescription networkEndpoints symptoms queuedResource multisliceNode upcomingMaintenance schedulingConfig.terminationTimestamp';

@@ -1,5 +1,6 @@
 /** Props as data, before they are printed. */
 import { lastSegment, withoutApiHost } from '../../formats/resource-paths';
+import type { Zone } from '../../tpu-api/resource-name';
 
 export type Value = string | number | boolean | Props | Value[];
 export interface Props {
@@ -18,4 +19,13 @@ export const unlessEmpty = <T>(list: T[] | undefined): T[] | undefined => (list?
 export function shortest(path: string | undefined, complete: (name: string) => string): string | undefined {
   const name = path && lastSegment(path);
   return name && complete(name) === withoutApiHost(path) ? name : path || undefined;
+}
+
+export interface NodeContext extends Zone {
+  /** A request echoes its nodes as they were sent, and none of their fields can change. */
+  readonly isInRequest: boolean;
+  /** How many slices share the node's disks. */
+  readonly slices: number;
+  /** Takes a comment on what is left out. */
+  readonly note: (text: string) => void;
 }

@@ -1,8 +1,8 @@
 /** The props that say what a queued resource is. */
 import { isDeepStrictEqual } from 'node:util';
 import { labelOf } from '../../catalog/shapes';
+import { type Field, object, STRING } from '../../contract/fields';
 import { durationText } from '../../formats/duration';
-import { type Field, object, STRING } from '../../tpu-api/fields';
 import type { Node } from '../../tpu-api/node';
 import { MULTISLICE_FIELDS, type QueuedResource, type Slice, slicesOf } from '../../tpu-api/queued-resource';
 import type { ResourceName } from '../../tpu-api/resource-name';

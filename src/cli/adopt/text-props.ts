@@ -1,9 +1,8 @@
 /** What people wrote on a node: description, labels, tags, metadata and startup script. */
-import { PROVIDER_LABELS } from '../../formats/resource-paths';
+import { PROVIDER_LABELS } from '../../contract/labels';
 import type { NodeBody } from '../../tpu-api/node';
 import { Inexpressible, whyAltered } from './limits';
-import type { NodeContext } from './node-props';
-import { ifAny, type Props, unlessEmpty } from './props';
+import { ifAny, type NodeContext, type Props, unlessEmpty } from './props';
 
 const SCRIPT_KEY = 'startup-script';
 /** The provider's own label takes the last of Google's 64. */

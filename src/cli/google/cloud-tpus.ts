@@ -1,9 +1,10 @@
 /** The Cloud TPU API's TPUs: requests with their nodes, and the nodes that have no request. */
+import type { Collection } from '../../contract/resource-types';
 import { lastSegment, segmentAfter } from '../../formats/resource-paths';
 import { healthOf, type Node } from '../../tpu-api/node';
 import { ABANDONED, ownerLabelOn } from '../../tpu-api/owner-label';
 import { type QueuedResource, slicesOf } from '../../tpu-api/queued-resource';
-import type { Collection, ResourceName } from '../../tpu-api/resource-name';
+import type { ResourceName } from '../../tpu-api/resource-name';
 import { labelBearerOf, type Safeguards, safeguardsOn } from '../../tpu-api/safeguards';
 import { nodeStatus, requestStatus, type TpuStatus } from '../../tpu-api/status';
 import { type Google, type NotRead, unreachable } from './google';

@@ -1,4 +1,5 @@
 /** Google's APIs, called with the provider's client and credentials. */
+import type { Route } from '../../contract/route';
 import { lastSegment } from '../../formats/resource-paths';
 import { TpuApi } from '../../tpu-api/client';
 import { Connection, type Transport } from '../../tpu-api/connection';
@@ -23,14 +24,11 @@ const APIS = {
     role: 'container.clusterViewer',
     variable: 'GOOGLE_CONTAINER_CUSTOM_ENDPOINT',
   },
-} as const;
+} as const satisfies Record<Route, object>;
 const BASE_URLS = {
   compute: 'https://compute.googleapis.com/compute/v1',
   gke: 'https://container.googleapis.com/v1',
 };
-
-export type Route = keyof typeof APIS;
-export const ROUTES = Object.keys(APIS) as Route[];
 
 /** A part of the project that a listing lacks. */
 export interface NotRead {

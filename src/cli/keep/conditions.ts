@@ -1,11 +1,13 @@
 /** How each TPU of a stack is doing. It costs two lists a zone and takes no lock, so it can be asked often. */
+import { whyStaysEnded } from '../../contract/ending';
+import { GONE } from '../../contract/state';
 import { type HuntNote, pathsIn } from '../../tpu-api/journal';
 import { stateHash } from '../../tpu-api/owner-label';
-import { GONE, hasEnded } from '../../tpu-api/status';
+import { hasEnded } from '../../tpu-api/status';
 import { type CloudTpu, listCloudTpus, sicknessOf } from '../google/cloud-tpus';
 import { describeNotRead, Google } from '../google/google';
-import type { Block, Stack } from '../stack/stack';
-import { type Entry, hasExpired, holds, recordsOf, whyLeftEnded, whyMeantToEnd } from '../stack/state';
+import type { ResourceBlock, Stack } from '../stack/stack';
+import { type Entry, hasExpired, holds, isBegunByKeep, recordsOf, whyLeftEnded } from '../stack/state';
 
 export interface Condition {
   readonly entry: Entry;
@@ -30,7 +32,9 @@ export async function conditionsOf(stack: Stack, stop: AbortSignal): Promise<Con
   const all = (await stack.entries()).filter(({ isBundled }) => isBundled);
   const entries = all.filter(({ isDeposed }) => !isDeposed);
   const unsettled = new Set(
-    all.filter((each) => each.isDeposed || each.isTainted || each.observed).map(({ address }) => address),
+    all
+      .filter((each) => each.isDeposed || each.isTainted || each.privateData.observed)
+      .map(({ address }) => address),
   );
   const { blocks } = stack;
   const sourceOf = ({ alias, attributes }: Entry): string => `${alias} ${attributes.project}`;
@@ -41,7 +45,7 @@ export async function conditionsOf(stack: Stack, stop: AbortSignal): Promise<Con
     const { tpus, notRead } = await listCloudTpus(google, [...zones]);
     return own.map((entry): Condition => {
       // Its hunt deals with a zone that fails.
-      if (entry.begunByKeep && !unsettled.has(entry.address))
+      if (isBegunByKeep(entry) && !unsettled.has(entry.address))
         return { entry, is: 'unfinished', message: `${entry.attributes.name} is not back yet.` };
       const gap = notRead.find(({ zone }) => recordsOf(entry).some((record) => record.zone === zone));
       if (gap) return { entry, is: 'not-read', message: describeNotRead(gap) };
@@ -66,7 +70,8 @@ function leftOutside(stack: Stack, notes: HuntNote[], entries: Entry[]): Map<str
   const isInState = ({ huntId, ownerKey, attempts }: HuntNote): boolean =>
     entries.some(
       (entry) =>
-        entry.huntId === huntId || (attempts.length === 0 && entry.attributes.owner_key === ownerKey),
+        entry.privateData.huntId === huntId ||
+        (attempts.length === 0 && entry.attributes.ownerKey === ownerKey),
     );
   const lost = notes.filter((note) => note.state === state && !note.hasEntry && !isInState(note));
   const killed = (paths: string[]): string =>
@@ -81,9 +86,9 @@ function conditionOf(
   entry: Entry,
   found: CloudTpu[],
   isUnsettled: boolean,
-  code?: Block,
+  code?: ResourceBlock,
 ): Omit<Condition, 'entry'> {
-  const { name, state, pending, create_time: createTime } = entry.attributes;
+  const { name, state, pending, createTime } = entry.attributes;
   const live = found.filter(({ status }) => !hasEnded(status.phase));
   const neverCame = found.length === 0 && !createTime && state !== GONE;
   if (pending && (live.length > 0 || neverCame)) {
@@ -107,8 +112,10 @@ function conditionOf(
     is,
     message: `${what} It stays so, because ${why}.`,
   });
+  // An unfinished import is not over: the deploy that finishes it is still to come.
   const meant =
-    whyMeantToEnd(entry) ?? (hasExpired(entry, ended?.status.state) && 'it is past its expiresAfter');
+    whyStaysEnded(entry.attributes, { ...entry.privateData, observed: false }) ??
+    (hasExpired(entry, ended?.status.state) && 'it is past its expiresAfter');
   if (meant) return staying(pending && state === GONE ? 'left' : 'over', meant);
   const held =
     whyLeftEnded(entry) ??

@@ -2,11 +2,11 @@
  * The configuration in which `keep` has Terraform restore TPUs. Every attribute is ignored in it, so each value comes
  * from the state, whatever has been synthesized since.
  */
-import { OUTPUT_ATTRIBUTES } from '../../tpu-api/restore-order';
-import { type Block, type Configuration, isReference } from '../stack/stack';
+import { OUTPUT_ATTRIBUTES } from '../../contract/restore-order';
+import { type Configuration, isReference, type ResourceBlock } from '../stack/stack';
 import { type Entry, providersIn } from '../stack/state';
 
-type Resources = Record<string, Record<string, Block>>;
+type Resources = Record<string, Record<string, ResourceBlock>>;
 
 export interface Restoration {
   readonly configuration: Configuration;
@@ -34,12 +34,14 @@ function byResource(entries: readonly Entry[]): [type: string, name: string, ent
 }
 
 /** The zone is left to the provider, since capacity options may grant another. */
-function restoring(block: Block, [{ attributes }]: Entry[]): Block {
-  const ignored = Object.keys({ ...attributes, ...block }).filter((key) => !NOT_IGNORED.includes(key));
+function restoring(block: ResourceBlock, [{ attributeNames }]: Entry[]): ResourceBlock {
+  const ignored = [...new Set([...attributeNames, ...Object.keys(block)])].filter(
+    (key) => !NOT_IGNORED.includes(key),
+  );
   return { ...block, zone: undefined, lifecycle: { ...block.lifecycle, ignore_changes: ignored } };
 }
 
-export const provisionersOf = (block: Block = {}): NonNullable<Block['provisioner']> =>
+export const provisionersOf = (block: ResourceBlock = {}): NonNullable<ResourceBlock['provisioner']> =>
   (block.provisioner ?? []).filter((each) => Object.values(each)[0].when !== 'destroy');
 
 /** The code as it is, so that outputs follow the new TPUs and the state keeps what they depend on. */
@@ -50,7 +52,7 @@ export function withinCode(
 ): Restoration | undefined {
   const { moved, import: imports, removed, resource = {}, ...rest } = code;
   // A postcondition costs Terraform time that grows with the square of a fleet's size.
-  const frozen = ({ lifecycle, ...block }: Block): Block => ({
+  const frozen = ({ lifecycle, ...block }: ResourceBlock): ResourceBlock => ({
     ...block,
     lifecycle: { create_before_destroy: lifecycle?.create_before_destroy, ignore_changes: 'all' },
   });
@@ -72,7 +74,7 @@ export function withinCode(
 }
 
 /** Terraform runs provisioners only for what it creates, so a resource is created for them, and forgotten afterwards. */
-function provisioning(resource: string, block: Block): Block {
+function provisioning(resource: string, block: ResourceBlock): ResourceBlock {
   const { count, for_each: forEach, connection } = block;
   const instance = resource + (forEach ? '[each.key]' : count === undefined ? '' : '[count.index]');
   const text = JSON.stringify({ provisioner: provisionersOf(block), connection }).replace(
@@ -103,8 +105,11 @@ export function fromStateAlone(
   }
   const resource: Resources = {};
   for (const [type, name, entries] of byResource(due)) {
-    const [{ alias, attributes }] = entries;
-    const required = { name: 'ignored', ...('node_specs' in attributes && { node_specs: [{ node: {} }] }) };
+    const [{ alias, collection }] = entries;
+    const required = {
+      name: 'ignored',
+      ...(collection === 'queuedResources' && { node_specs: [{ node: {} }] }),
+    };
     const block = { ...required, ...copiesFor(entries), provider: alias && `tpuapi.${alias}` };
     (resource[type] ??= {})[name] = restoring(block, entries);
   }

@@ -1,7 +1,7 @@
 /** One plan and apply for the TPUs that are due, and what came of it for each. */
 import { systemClock } from '../../tpu-api/deadline';
 import type { Stack } from '../stack/stack';
-import type { Entry } from '../stack/state';
+import { type Entry, isBegunByKeep } from '../stack/state';
 import { StateLocked } from '../stack/terraform';
 import { Apply } from './apply';
 import { provisionersOf } from './configuration';
@@ -28,8 +28,12 @@ export interface Recovery extends Result {
 export async function recover(plan: Plan, surroundings: Surroundings): Promise<Recovery[]> {
   const { stack, log, scratch, stop } = surroundings;
   const apply = new Apply(plan, () => {
-    for (const { address, begunByKeep } of plan.entries)
-      log.write('replacing', address, begunByKeep ? 'Going on with its hunt.' : 'Asking for it again.');
+    for (const entry of plan.entries)
+      log.write(
+        'replacing',
+        entry.address,
+        isBegunByKeep(entry) ? 'Going on with its hunt.' : 'Asking for it again.',
+      );
   });
   const over = new AbortController();
   const watching = giveWayWhenDue(apply, surroundings, over.signal);

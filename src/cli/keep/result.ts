@@ -1,4 +1,4 @@
-import { GONE } from '../../tpu-api/status';
+import { GONE } from '../../contract/state';
 import type { Entry } from '../stack/state';
 
 export interface Result {
@@ -9,9 +9,9 @@ export interface Result {
 /** What an apply did for one TPU, told from its entry before and after. `error` is what the apply failed with. */
 export function resultOf(before: Entry, after: Entry | undefined, wasCutShort: boolean, error = ''): Result {
   if (!after) return { event: 'failed', message: `Something else has taken it out of the state. ${error}` };
-  const { name, zone, state, pending, create_time: createTime, state_reason: reason } = after.attributes;
+  const { name, zone, state, pending, createTime, stateReason: reason } = after.attributes;
   const now = `${name} is ${state} in ${zone}.`;
-  const isAnother = before.attributes.pending || createTime !== before.attributes.create_time;
+  const isAnother = before.attributes.pending || createTime !== before.attributes.createTime;
   if (isAnother && !pending) return { event: 'replaced', message: now };
   if (pending && createTime && state !== GONE)
     return { event: 'unfinished', message: `${now} It keeps its place.` };

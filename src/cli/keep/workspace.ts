@@ -1,7 +1,7 @@
 /** A folder in which Terraform runs another configuration on a stack's own state. */
 import { mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { RESTORE_VARIABLE, type RestoreOrder } from '../../tpu-api/restore-order';
+import { RESTORE_VARIABLE, type RestoreOrder } from '../../contract/restore-order';
 import { backendOf, dataDirectory, localStateFile } from '../../tpu-api/state-identity';
 import { type Configuration, CONFIGURATION_FILE, type Stack } from '../stack/stack';
 import type { Entry } from '../stack/state';

@@ -1,5 +1,5 @@
 import { generationNamed, type Shape, shapeOfTopology, shapeOfType } from '../../catalog/shapes';
-import { CapacityType } from '../../formats/capacity-type';
+import { CapacityType } from '../../contract/capacity-type';
 import type { NodeBody } from '../../tpu-api/node';
 import { type QueuedResource, slicesOf } from '../../tpu-api/queued-resource';
 import { capacityTypeOf, hasEnded } from '../../tpu-api/status';

@@ -1,8 +1,9 @@
 import { Command, Option } from 'commander';
 import { PRICES_DATE } from '../../catalog/generations';
+import { type Route, ROUTES } from '../../contract/route';
 import { systemClock } from '../../tpu-api/deadline';
 import { durationOption, eachOf, jsonOption, oneOf, projectOption, zonesOption } from '../flags';
-import { describeNotRead, Google, type Route, ROUTES } from '../google/google';
+import { describeNotRead, Google } from '../google/google';
 import { examples, EXIT, exitWith, stopSignal } from '../run';
 import { jsonText, stdoutColors, tell } from '../terminal';
 import { type Inventory, readInventory } from './inventory';
@@ -44,7 +45,11 @@ export const lsCommand = (): Command =>
     )
     .action((flags: Flags) => (flags.watch ? watch(flags) : listOnce(flags)));
 
-async function read(google: Google, { route = ROUTES, zone }: Flags, mayFail: boolean): Promise<Inventory> {
+async function read(
+  google: Google,
+  { route = [...ROUTES], zone }: Flags,
+  mayFail: boolean,
+): Promise<Inventory> {
   const inventory = await readInventory(google, route, zone);
   if (mayFail && inventory.hasFailed) throw new Error(inventory.notRead[0].reason);
   return inventory;

@@ -1,9 +1,10 @@
 /** Reads the three routes at once. What cannot be read is named, and never passes for empty. */
+import type { Route } from '../../contract/route';
 import type { Connection } from '../../tpu-api/connection';
 import { byZoneAndName, listCloudTpus, readNothing } from '../google/cloud-tpus';
 import { listComputeEngine } from '../google/compute-engine';
 import { listClusters } from '../google/gke-clusters';
-import { type Google, isIn, type NotRead, type Route, skipped, unreachable } from '../google/google';
+import { type Google, isIn, type NotRead, skipped, unreachable } from '../google/google';
 import { cloudTpuRow } from './cloud-tpu-rows';
 import { machineRows } from './machine-rows';
 import type { Row } from './row';

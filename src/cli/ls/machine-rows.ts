@@ -7,8 +7,9 @@ import {
   shapeOfType,
 } from '../../catalog/shapes';
 import { chipsIn, defaultTopology } from '../../catalog/topology';
-import { CapacityType } from '../../formats/capacity-type';
-import { lastSegment, POOL_SHAPE_KEY } from '../../formats/resource-paths';
+import { CapacityType } from '../../contract/capacity-type';
+import { POOL_SHAPE_KEY } from '../../contract/labels';
+import { lastSegment } from '../../formats/resource-paths';
 import {
   type ComputeListing,
   type Group,
@@ -18,7 +19,7 @@ import {
   zoneOfLink,
 } from '../google/compute-engine';
 import type { Cluster, NodePool } from '../google/gke-clusters';
-import { type Activity, byTerraform, type Row, type Size, sizeOf } from './row';
+import { type Activity, byTerraform, type PricedSize, type Row, sizeOf } from './row';
 
 const ACTIVITIES: Partial<Record<string, Activity>> = {
   RUNNING: 'running',
@@ -53,7 +54,7 @@ function shapeOfHosts(machineType: string, hosts: number, given?: string): Shape
 }
 
 /** The hosts that run are those that bill. Until one does, the size is what the group asks for. */
-function sizeOfGroup(group: Group | undefined, host: Host, zone: string, slice?: Shape): Size {
+function sizeOfGroup(group: Group | undefined, host: Host, zone: string, slice?: Shape): PricedSize {
   const single = shapeOfHosts(machineOf(host), 1);
   const type = capacityTypeOf(host);
   const { shape } = sizeOf([slice ?? single], zone, type);

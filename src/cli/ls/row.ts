@@ -1,14 +1,14 @@
 /** One line of `ls`, which is also its JSON. */
 import { listPrice, priceCeiling } from '../../catalog/list-prices';
 import { labelOf, type Shape } from '../../catalog/shapes';
-import type { CapacityType } from '../../formats/capacity-type';
+import type { CapacityType } from '../../contract/capacity-type';
+import type { Route } from '../../contract/route';
 import { regionOfZone } from '../../formats/resource-paths';
-import type { Route } from '../google/google';
 
 /** Only what is `running` bills for its chips. */
 export type Activity = 'running' | 'waiting' | 'stopped' | 'ended';
 
-export interface Size {
+export interface PricedSize {
   readonly shape: string;
   readonly slices?: number;
   readonly chips?: number;
@@ -19,7 +19,7 @@ export interface Size {
   readonly maxUsdPerHour?: number;
 }
 
-export interface Row extends Size {
+export interface Row extends PricedSize {
   readonly name: string;
   readonly zone: string;
   readonly route: Route;
@@ -42,7 +42,7 @@ function sum(parts: readonly (number | undefined)[]): number | undefined {
 }
 
 /** `slices` has one shape for each slice. */
-export function sizeOf(slices: readonly Shape[], zone: string, capacityType: CapacityType): Size {
+export function sizeOf(slices: readonly Shape[], zone: string, capacityType: CapacityType): PricedSize {
   const cost = (price: typeof listPrice): number | undefined =>
     sum(
       slices.map(({ traits, hosts, chips = NaN }) => {

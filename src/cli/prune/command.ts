@@ -8,9 +8,9 @@ import { examples, EXIT, type ExitCode, exitWith, UsageError } from '../run';
 import { stackNamed, stacksHere } from '../stack/find-stacks';
 import { type Column, table } from '../table';
 import { counted, isConfirmed, jsonText, oneLine, stdoutColors, tell } from '../terminal';
-import { Deletion, type Outcome } from './delete';
+import { type DeleteOutcome, Deletion } from './delete';
+import { type Finding, findPrunable } from './findings';
 import { tidyJournals } from './journals';
-import { type Finding, survey } from './survey';
 import { isNamed, type Verdict } from './verdict';
 
 interface Flags {
@@ -84,8 +84,8 @@ async function prune(names: string[], flags: Flags): Promise<ExitCode> {
       'There is no synthesized stack here, so it cannot look for orphans, or tell which TPUs a stack has imported.',
     );
   const { orphan: vouchedFor = [] } = flags;
-  const surveyed = await survey(stacks, flags.project, flags.zone, vouchedFor);
-  const { findings, notRead, views } = surveyed;
+  const listing = await findPrunable(stacks, flags.project, flags.zone, vouchedFor);
+  const { findings, notRead, views } = listing;
   vouchedFor.forEach((typed) => checkNamesOne(typed, findings));
   const those = (is: Verdict['is']): Finding[] => findings.filter(({ verdict }) => verdict.is === is);
   const doomed = [...those('orphan'), ...those('expired'), ...those('ended')];
@@ -102,7 +102,7 @@ async function prune(names: string[], flags: Flags): Promise<ExitCode> {
   ];
   gaps.forEach(tell);
 
-  const outcomes = new Map<Finding, Outcome>();
+  const outcomes = new Map<Finding, DeleteOutcome>();
   const onlyLists = flags.dryRun || (flags.json && !flags.yes) || doomed.length === 0;
   if (!onlyLists) {
     if (!flags.yes && !(await isConfirmed(questionAbout(doomed), process.stderr))) {
@@ -116,7 +116,7 @@ async function prune(names: string[], flags: Flags): Promise<ExitCode> {
     }).run(flags.wait);
   }
   const deleted = doomed.filter((finding) => outcomes.get(finding)?.result === 'deleted');
-  if (!flags.dryRun) await tidyJournals(surveyed, deleted);
+  if (!flags.dryRun) await tidyJournals(listing, deleted);
   const tpus = findings.map((finding) => ({ ...lineOf(finding), ...outcomes.get(finding) }));
   if (flags.json) console.log(jsonText({ tpus, notRead }, 2));
   const results = [...outcomes.values()].map(({ result }) => result);

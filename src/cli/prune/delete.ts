@@ -6,11 +6,11 @@ import { BUSY_STATES } from '../../tpu-api/status';
 import { type CloudTpu, getCloudTpu } from '../google/cloud-tpus';
 import type { Stack } from '../stack/stack';
 import { tell } from '../terminal';
+import type { Finding } from './findings';
 import { lockOn, StackView } from './stack-view';
-import type { Finding } from './survey';
 import { verdictOn } from './verdict';
 
-export interface Outcome {
+export interface DeleteOutcome {
   readonly result: 'deleted' | 'left' | 'failed';
   readonly why?: string;
 }
@@ -44,7 +44,7 @@ export class Deletion {
   constructor(
     findings: readonly Finding[],
     private readonly grounds: Grounds,
-    private readonly onOutcome: (finding: Finding, outcome: Outcome) => void,
+    private readonly onOutcome: (finding: Finding, outcome: DeleteOutcome) => void,
   ) {
     this.remaining = new Map(findings.map((finding) => [finding, { tpu: finding.tpu }]));
   }
@@ -133,7 +133,7 @@ export class Deletion {
     );
   }
 
-  private settle(finding: Finding, outcome: Outcome): void {
+  private settle(finding: Finding, outcome: DeleteOutcome): void {
     this.remaining.delete(finding);
     this.onOutcome(finding, outcome);
   }

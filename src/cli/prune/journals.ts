@@ -1,10 +1,10 @@
-import { type AttemptRecord, mayYetAppear } from '../../tpu-api/attempt-record';
+import { type AttemptRecord, mayYetAppear } from '../../contract/attempt-record';
 import { strikeOut } from '../../tpu-api/journal';
-import type { Finding, Survey } from './survey';
+import type { Finding, Listing } from './findings';
 
 /** Takes out of the journals what no longer exists, so that no plan and no `keep` goes on warning of it. */
 export async function tidyJournals(
-  { views, lacks, listedAt }: Survey,
+  { views, lacks, listedAt }: Listing,
   deleted: readonly Finding[],
 ): Promise<void> {
   const labels = new Set<string | undefined>(deleted.map(({ tpu }) => tpu.label));

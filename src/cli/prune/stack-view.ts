@@ -3,8 +3,8 @@ import { lastSegment, withoutInstanceKey } from '../../formats/resource-paths';
 import type { HuntNote } from '../../tpu-api/journal';
 import { huntIdIn, ownerHash, parseOwnerLabel, stateHash } from '../../tpu-api/owner-label';
 import type { CloudTpu } from '../google/cloud-tpus';
-import type { Block, Stack } from '../stack/stack';
-import { type Entry, holds } from '../stack/state';
+import type { ResourceBlock, Stack } from '../stack/stack';
+import { type Entry, holds, lifeIn } from '../stack/state';
 import { StateLocked } from '../stack/terraform';
 
 const isIn = ({ attempts }: HuntNote, label: string): boolean =>
@@ -22,7 +22,7 @@ export class StackView {
   }
 
   private readonly identities: string[];
-  private readonly blocks: Map<string, Block>;
+  private readonly blocks: Map<string, ResourceBlock>;
 
   /** `lock` says who holds the state's lock, if anyone does. */
   constructor(
@@ -48,14 +48,14 @@ export class StackView {
   /** The entry whose killed update asked for it, and whose next refresh takes it in. */
   public claimantOf({ label }: CloudTpu): Entry | undefined {
     const huntId = huntIdIn(label);
-    return huntId ? this.entries.find((entry) => entry.huntId === huntId) : undefined;
+    return huntId ? this.entries.find((entry) => entry.privateData.huntId === huntId) : undefined;
   }
 
   public runsOnce(ownerKey: string): boolean {
-    return Boolean(this.blocks.get(withoutInstanceKey(ownerKey))?.run_once);
+    return Boolean(lifeIn(this.blocks.get(withoutInstanceKey(ownerKey))).runOnce);
   }
 
-  public entryOf(tpu: CloudTpu): (Entry & { readonly code?: Block }) | undefined {
+  public entryOf(tpu: CloudTpu): (Entry & { readonly code?: ResourceBlock }) | undefined {
     const entry = this.entries.find((each) => holds(each, tpu));
     return entry && { ...entry, code: this.blocks.get(entry.resource) };
   }
@@ -70,15 +70,16 @@ export class StackView {
     if (!request) return false;
     if (this.notes.some((note) => isIn(note, tpu.label))) return true;
     if (state) return this.identities.some((identity) => state === stateHash(identity));
-    const keys = this.entries.flatMap(({ attributes }) => attributes.owner_key ?? []);
+    const keys = this.entries.flatMap(({ attributes }) => attributes.ownerKey ?? []);
     return keys.some((key) => this.isOwner(key, tpu)) || this.codeOf(tpu) !== undefined;
   }
 
   /** The block that made it, if the code still has that. */
-  public codeOf(tpu: CloudTpu): [address: string, block: Block] | undefined {
+  public codeOf(tpu: CloudTpu): [address: string, block: ResourceBlock] | undefined {
     // The key of a copy is known only to Terraform, but a default name and a fleet's member end in it.
     const endings = tpu.name.split('-').map((_, index, parts) => parts.slice(index).join('-'));
-    return [...this.blocks].find(([address, { owner_key: key }]) => {
+    return [...this.blocks].find(([address, block]) => {
+      const key = lifeIn(block).ownerKey;
       const keys = key?.includes('${') ? endings.map((ending) => `${address}[${ending}]`) : [key ?? address];
       return keys.some((each) => this.isOwner(each, tpu));
     });

@@ -1,9 +1,10 @@
 /** The one rule for what may be deleted. It is applied when a TPU is listed, and again just before it is deleted. */
+import { whyStaysEnded } from '../../contract/ending';
 import { durationSeconds, durationText } from '../../formats/duration';
 import { ABANDONED } from '../../tpu-api/owner-label';
 import { grantTimeOf, isPast } from '../../tpu-api/safeguards';
 import { type CloudTpu, isAbandoned, safeguardsOf } from '../google/cloud-tpus';
-import { whyLeftEnded, whyMeantToEnd } from '../stack/state';
+import { lifeIn, whyLeftEnded } from '../stack/state';
 import type { StackView } from './stack-view';
 
 export interface Verdict {
@@ -87,12 +88,12 @@ export function verdictOn(
 function onTracked(tpu: CloudTpu, view: StackView): Verdict | undefined {
   const entry = view.entryOf(tpu)!;
   // The label on a request that was edited in the queue is out of date, so the state has to agree.
-  const expiry = !isEnded(tpu) && outlives(tpu, entry.attributes.expires_after) ? expiryOf(tpu) : undefined;
+  const expiry = !isEnded(tpu) && outlives(tpu, entry.attributes.expiresAfter) ? expiryOf(tpu) : undefined;
   if (!expiry && !isEnded(tpu)) return undefined;
   if (view.lock) return deploying(view);
   const where = `${entry.address} of stack ${view.stack.name}`;
   if (expiry) {
-    const isProtected = entry.attributes.deletion_protection || safeguardsOf(tpu).deletionProtection;
+    const isProtected = entry.attributes.deletionProtection || safeguardsOf(tpu).deletionProtection;
     return isProtected ? left(`It is ${where}, which has expired but has deletionProtection.`) : expiry;
   }
   const held = whyLeftEnded(entry, entry.code);
@@ -108,11 +109,11 @@ function onOrphan(tpu: CloudTpu, view: StackView, isVouchedFor: boolean): Verdic
     return left(`A run that was killed asked for it for ${claimant.address}. The next one takes it over.`);
   const lost = `It has the label of stack ${stack.name}, whose state does not have it.`;
   const [address, block] = view.codeOf(tpu) ?? [];
-  if (block?.deletion_protection) return left(`${lost} ${address} has deletionProtection.`);
+  if (lifeIn(block).deletionProtection) return left(`${lost} ${address} has deletionProtection.`);
   if (isVouchedFor) return { is: 'orphan', why: `${lost} You named it.` };
   const vouch = `If no state has it, --orphan ${tpu.zone}/${tpu.name} deletes it.`;
   if (isEnded(tpu)) {
-    const held = whyMeantToEnd(undefined, block);
+    const held = whyStaysEnded(lifeIn(block));
     return held ? left(`${lost} Its job may have run, and ${held}. ${vouch}`) : { is: 'orphan', why: lost };
   }
   if (!view.provesOrphan(tpu))

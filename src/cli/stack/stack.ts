@@ -1,18 +1,20 @@
 /** A synthesized stack: its configuration, its state and its providers' settings. */
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { isBundled } from '../../contract/resource-types';
 import { keysOf } from '../../formats/objects';
 import { snakeCase } from '../../formats/snake-case';
 import { FileJournal } from '../../tpu-api/journal';
 import { SETTING_FIELDS, type Settings, settingsOf } from '../../tpu-api/settings';
 import { dataDirectory, stateIdentities } from '../../tpu-api/state-identity';
 import { tell } from '../terminal';
-import { type Entry, entriesIn, type LifeCycle } from './state';
+import { entriesIn, type Entry } from './state';
 import { Terraform } from './terraform';
 
 export const CONFIGURATION_FILE = 'cdk.tf.json';
 
-export interface Block extends LifeCycle {
+export interface ResourceBlock {
+  readonly project?: string;
   readonly provider?: string;
   readonly lifecycle?: { readonly prevent_destroy?: boolean; readonly [argument: string]: unknown };
   readonly provisioner?: Readonly<Record<string, { readonly when?: string }>>[];
@@ -25,7 +27,7 @@ export interface Configuration {
   readonly terraform?: { readonly required_providers?: Readonly<Record<string, unknown>> };
   readonly variable?: Readonly<Record<string, { readonly default?: unknown }>>;
   readonly provider?: { readonly tpuapi?: ProviderBlock[] };
-  readonly resource?: Record<string, Record<string, Block>>;
+  readonly resource?: Record<string, Record<string, ResourceBlock>>;
   readonly import?: { readonly id: string }[];
   readonly [section: string]: unknown;
 }
@@ -74,10 +76,8 @@ export class Stack {
   }
 
   /** The resources of the bundled provider, by address. */
-  public get blocks(): Map<string, Block> {
-    const types = Object.entries(this.configuration.resource ?? {}).filter(([type]) =>
-      type.startsWith('tpuapi_'),
-    );
+  public get blocks(): Map<string, ResourceBlock> {
+    const types = Object.entries(this.configuration.resource ?? {}).filter(([type]) => isBundled(type));
     return new Map(
       types.flatMap(([type, blocks]) =>
         Object.entries(blocks).map(([name, block]) => [`${type}.${name}`, block]),

@@ -3,13 +3,13 @@ import type { ComputeSubnetwork } from '@cdktf/provider-google/lib/compute-subne
 import { TerraformResource } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import type { Review, Rule } from '../../app/stack-checks';
-import { type Block, formatBlock, parseBlock } from '../../formats/cidr';
+import { type CidrBlock, formatBlock, parseBlock } from '../../formats/cidr';
 import { networkPath } from '../../formats/resource-paths';
 import { googleProviderFor } from '../../terraform/providers';
 import { referencedResource } from '../../terraform/references';
 import { isKnown } from '../../terraform/tokens';
 
-interface Range extends Block {
+interface Range extends CidrBlock {
   readonly holder: IConstruct;
   readonly isNode: boolean;
 }
@@ -24,9 +24,9 @@ export const disjointBlocks: Rule = (review) => {
     byNetwork.get(network)!.push({ holder, isNode, ...block });
   };
 
-  for (const { nodeBlock, candidates, construct } of review.tpus) {
+  for (const { nodeBlock, places, construct } of review.tpus) {
     if (nodeBlock)
-      add(networkKey(nodeBlock.network, candidates[0].placement.project), nodeBlock.cidr, construct, true);
+      add(networkKey(nodeBlock.network, places[0].placement.project), nodeBlock.cidr, construct, true);
   }
   for (const subnet of review.constructs.filter(isSubnetwork)) {
     const secondary = Array.isArray(subnet.secondaryIpRangeInput) ? subnet.secondaryIpRangeInput : [];

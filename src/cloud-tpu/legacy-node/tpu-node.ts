@@ -4,14 +4,14 @@ import type {
 } from '@cdktf/provider-google/lib/tpu-node';
 import type { IResolvable, StringMap } from 'cdktf';
 import type { Construct } from 'constructs';
+import { type ITpuNetwork, network } from '../../app/interfaces';
 import { Placement } from '../../app/placement';
 import { checkProviderVersion } from '../../app/provider-versions';
 import { readProps } from '../../app/read-props';
 import { type Rule, StackChecks } from '../../app/stack-checks';
-import { type ITpuNetwork, network } from '../../app/surroundings';
 import { version } from '../../formats/version-range';
 import { accelerator, type Accelerator } from '../../hardware/accelerator';
-import { checkOffered } from '../../hardware/hardware-checks';
+import { checkRouteOffers } from '../../hardware/hardware-checks';
 import { google } from '../../terraform/bindings';
 import { googleProviderFor } from '../../terraform/providers';
 import { known } from '../../terraform/tokens';
@@ -102,7 +102,7 @@ const tpuNodeProps = objectOf<TpuNodeProps>(
   },
   {
     required: { acceleratorType: "'v3-8'", tensorflowVersion: "'2.12.0'" },
-    elsewhere: {
+    misplacedProps: {
       ...CANNOT_HUNT,
       spot: 'A TPU Node has no Spot capacity. Use schedulingConfig: { preemptible: true }, or TpuVm.',
       identity: "A TPU Node runs as Google's own account: grant access to its serviceAccount attribute.",
@@ -133,7 +133,7 @@ function checkNode(read: TpuNodeProps, placement: Placement, problems: Problems)
   const shape = (read.acceleratorType as Accelerator | undefined)?._shape;
   problems.warn('TPU_NODE_ENDED', undefined, ENDED);
   atMostOne(read, ['useServiceNetworking', 'cidrBlock'], problems);
-  if (shape) checkOffered(shape, 'cloud-tpu', problems.at('acceleratorType'));
+  if (shape) checkRouteOffers(shape, 'cloud-tpu', problems.at('acceleratorType'));
   if (shape && shape.acceleratorType === undefined) {
     problems
       .at('acceleratorType')

@@ -3,7 +3,7 @@ import { generationNamed } from '../../catalog/shapes';
 import { accelerator, type Accelerator } from '../../hardware/accelerator';
 import { topology } from '../../hardware/shape-readers';
 import { type BootDiskConfig, bootDiskFields, vmFields, type VmProps } from '../../tpu/host-props';
-import { choice, type Fields, flag, objectOf, refine, word } from '../../validation/readers';
+import { choice, flag, objectOf, type Readers, refine, word } from '../../validation/readers';
 import { cidr, resourceLink } from '../../validation/values';
 
 /** A slice by generation and topology. */
@@ -84,7 +84,7 @@ export interface NodeConfig extends VmProps {
 
 export const provisioningModel = choice(['STANDARD', 'SPOT', 'RESERVATION_BOUND']);
 
-export const nodeFields: Fields<NodeConfig> = {
+export const nodeFields: Readers<NodeConfig> = {
   acceleratorType: accelerator,
   acceleratorConfig: objectOf<AcceleratorConfig>(
     { type: refine(word, (type) => generationNamed(type)?.configType ?? type.toUpperCase()), topology },

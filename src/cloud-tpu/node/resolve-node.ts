@@ -3,7 +3,7 @@ import { Placement } from '../../app/placement';
 import { generationNamed, labelOf, type Shape } from '../../catalog/shapes';
 import { keysOf, pick } from '../../formats/objects';
 import { Accelerator } from '../../hardware/accelerator';
-import { checkOffered, checkRuntime, refuseUnknown } from '../../hardware/hardware-checks';
+import { checkRouteOffers, checkRuntime, refuseUnknown } from '../../hardware/hardware-checks';
 import { shapeInGeneration } from '../../hardware/shape-readers';
 import { isKnown } from '../../terraform/tokens';
 import type { Capacity } from '../../tpu/capacity';
@@ -37,7 +37,7 @@ interface NodeContext extends Omit<DiskUsers, 'shape'> {
   /** Whether short network names are completed. */
   readonly fullPaths: boolean;
   /** Set when capacity options decide the zone. They are then checked in its place. */
-  readonly hunts: boolean;
+  readonly hasCapacityOptions: boolean;
   /** The disks that the construct attaches ahead of `dataDisks`. */
   readonly ownDisks?: readonly { readonly mode: string }[];
 }
@@ -60,7 +60,7 @@ export function resolveNode(
     if (value !== undefined)
       problems.at('shieldedInstanceConfig').at(key).refuse('ROUTE_UNSUPPORTED', value, remedy);
   }
-  if (!context.hunts) {
+  if (!context.hasCapacityOptions) {
     checkHostsAt(config, context.placement, problems);
     checkReservationZone(
       config.schedulingConfig?.reservationName,
@@ -69,7 +69,7 @@ export function resolveNode(
     );
   }
   // The provider completes short names, once it knows the zone.
-  const placement = context.hunts ? new Placement({}, () => undefined) : context.placement;
+  const placement = context.hasCapacityOptions ? new Placement({}, () => undefined) : context.placement;
   const interfaces = resolveInterfaces(scope, config, problems).map((each) =>
     context.fullPaths ? withFullPaths(each, placement) : each,
   );
@@ -127,7 +127,7 @@ function resolveShape(config: NodeConfig, problems: Problems): Shape | undefined
   const lacksRuntime = config.runtimeVersion === undefined && !problems.at('runtimeVersion').refused;
   if (shape && !shape.traits && lacksRuntime && isKnown(labelOf(shape)))
     return refuseUnknown(shape, 'set runtimeVersion', shapeProblems);
-  if (shape) checkOffered(shape, 'cloud-tpu', shapeProblems);
+  if (shape) checkRouteOffers(shape, 'cloud-tpu', shapeProblems);
   return shape;
 }
 

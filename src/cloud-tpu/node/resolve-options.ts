@@ -7,7 +7,7 @@ import type { CapacityOption } from '../../tpu/capacity-options';
 import { checkHostsAt } from '../../tpu/host-location';
 import { checkReservationZone } from '../../tpu/located-paths';
 import { checkRegion, interfaceOn, warnIfNoEgress } from '../../tpu/network-interfaces';
-import type { ShapedGroup, ShapedCandidate } from '../../tpu/register';
+import type { ShapedGroup, ShapedPlace } from '../../tpu/register';
 import type { TpuProps } from '../../tpu/tpu-props';
 import type { Problems } from '../../validation/problems';
 import { refuseOnBeta } from '../providers/google-beta';
@@ -123,10 +123,10 @@ export function checkNodesFlexStart(
 }
 
 /** The places in which the groups may end up, for the checks and reports that span constructs. */
-export function candidatesOf(
+export function placesOf(
   options: readonly ResolvedOption[] | undefined,
   groups: readonly ShapedGroup[],
-): ShapedCandidate[] | undefined {
+): ShapedPlace[] | undefined {
   return options?.flatMap(({ option, capacity, placements }, index) =>
     placements.map((placement, position) => ({
       placement,

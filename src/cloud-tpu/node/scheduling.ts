@@ -1,5 +1,5 @@
 /** The Cloud TPU API takes a TPU's capacity in two places: on a queued resource, and in each node's `schedulingConfig`. */
-import { CapacityType } from '../../formats/capacity-type';
+import { CapacityType } from '../../contract/capacity-type';
 import { isKnown } from '../../terraform/tokens';
 import { type Capacity, capacityOf, type CapacityProps, isAnyReservation } from '../../tpu/capacity';
 import type { Problems } from '../../validation/problems';

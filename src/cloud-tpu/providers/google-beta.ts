@@ -1,6 +1,7 @@
 /** What google-beta's generated TPU resources lack, in fields and in behaviour. */
 import type { TerraformResource } from 'cdktf';
 import type { Placement } from '../../app/placement';
+import { isBundled } from '../../contract/resource-types';
 import { known } from '../../terraform/tokens';
 import { argument, locationFlags } from '../../tpu/gcloud-commands';
 import type { TpuConstruct } from '../../tpu/tpu-construct';
@@ -52,8 +53,8 @@ export function warnOfMissedPreemption(command: string, problems: Problems): voi
 }
 
 /** The resource of a construct, for an attribute that only the bundled provider has. */
-export function reporting({ resource, node }: TpuConstruct, prop: string): TerraformResource {
-  if (resource.terraformResourceType.startsWith('tpuapi_')) return resource;
+export function bundledResourceFor({ resource, node }: TpuConstruct, prop: string): TerraformResource {
+  if (isBundled(resource.terraformResourceType)) return resource;
   const message = `google-beta does not report ${prop}. Use TpuApiProvider, which does.`;
   throw new TpuValidationError([{ code: 'PROVIDER_CANNOT_CARRY', path: node.path, prop, message }]);
 }

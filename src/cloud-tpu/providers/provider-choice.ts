@@ -27,7 +27,7 @@ export function chooseProvider(scope: Construct, props: TpuProps, problems: Prob
   if (!props.provider && chosen) {
     // A second provider may be declared after this construct, so check again at synth.
     StackChecks.of(scope).add((review) => {
-      if (candidates(scope).length > 1 && !problems.refused) onlyProvider(scope, review.problemsOf(scope));
+      if (places(scope).length > 1 && !problems.refused) onlyProvider(scope, review.problemsOf(scope));
     });
   }
   return {
@@ -37,7 +37,7 @@ export function chooseProvider(scope: Construct, props: TpuProps, problems: Prob
   };
 }
 
-function candidates(scope: Construct): TerraformProvider[] {
+function places(scope: Construct): TerraformProvider[] {
   return PROVIDER_TYPES.flatMap((type) => {
     const ofType = providersOf(scope).filter((each) => each.terraformResourceType === type);
     const unaliased = ofType.find((each) => each.alias === undefined);
@@ -46,7 +46,7 @@ function candidates(scope: Construct): TerraformProvider[] {
 }
 
 function onlyProvider(scope: Construct, problems: Problems): TerraformProvider | undefined {
-  const found = candidates(scope);
+  const found = places(scope);
   if (found.length === 1) return found[0];
   if (found.length === 0) {
     const remedy =

@@ -1,6 +1,7 @@
 import { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
-import { EXPIRY_LABEL, MAX_LABELS, OWNER_LABEL, PROVIDER_LABELS } from '../../formats/resource-paths';
+import { EXPIRY_LABEL, MAX_LABELS, OWNER_LABEL, PROVIDER_LABELS } from '../../contract/labels';
+import { type Collection, RESOURCE_TYPES } from '../../contract/resource-types';
 import { snakeCase } from '../../formats/snake-case';
 import { mergeLifecycle } from '../../terraform/lifecycle';
 import { addressOf } from '../../terraform/stack-index';
@@ -33,7 +34,7 @@ export class TpuApiResource extends TerraformResource {
 
   constructor(
     scope: Construct,
-    type: 'tpuapi_node' | 'tpuapi_queued_resource',
+    collection: Collection,
     props: SingleTpuProps & TpuGuards,
     attributes: object,
   ) {
@@ -41,7 +42,7 @@ export class TpuApiResource extends TerraformResource {
       // The provider keeps deletionProtection in state, where it outlasts the construct.
       ...metaArguments(props, { preventDestroy: false, postcondition: [NOT_PENDING] }),
       provider: props.provider?.alias === undefined ? undefined : props.provider,
-      terraformResourceType: type,
+      terraformResourceType: RESOURCE_TYPES[collection].bundled,
       terraformGeneratorMetadata: { providerName: 'tpuapi' },
     });
     const { name, project, zone, timeouts, deletionProtection, allowReplacement, expiresAfter } = props;

@@ -184,7 +184,7 @@ const nodeCount = refine(integer(-Infinity), (count, problems) => {
 
 const nodeSpec = objectOf<NodeSpec>(
   {
-    node: objectOf(nodeFields, { elsewhere: NOT_IN_A_NODE }),
+    node: objectOf(nodeFields, { misplacedProps: NOT_IN_A_NODE }),
     nodeId: tpuName,
     multisliceParams: objectOf<MultisliceParams>(
       { nodeCount, nodeIdPrefix: tpuName },
@@ -241,7 +241,9 @@ export const queuedResourceProps = objectOf<QueuedResourceProps>(
     ),
     guaranteed: objectOf<Guaranteed>(
       { minDuration: duration },
-      { elsewhere: { reserved: "Set reservationName: '-' on the request, as gcloud's --reserved does." } },
+      {
+        misplacedProps: { reserved: "Set reservationName: '-' on the request, as gcloud's --reserved does." },
+      },
     ),
     provisioningModel,
     queueingPolicy: refine(objectOf<QueueingPolicy>(policyArms), (policy, problems) => {
@@ -259,7 +261,7 @@ export const queuedResourceProps = objectOf<QueuedResourceProps>(
     ...providerChoiceFields,
   },
   {
-    elsewhere: {
+    misplacedProps: {
       ...pick(NOT_IN_A_NODE, ['topology', 'machineType']),
       replaceOnScriptChange: 'Google cannot change a request, so a new script always replaces it.',
       nodeCount: 'Use sliceCount.',

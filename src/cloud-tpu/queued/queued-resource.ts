@@ -2,6 +2,7 @@ import { Fn, type TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { times } from '../../app/inventory';
 import { readProps } from '../../app/read-props';
+import { RESOURCE_TYPES } from '../../contract/resource-types';
 import { DEFAULT_FLEX_START_DURATION } from '../../tpu/capacity';
 import {
   commandFlag,
@@ -15,8 +16,8 @@ import {
 import { registerTpu } from '../../tpu/register';
 import { type Labelled, SingleTpuConstruct } from '../../tpu/tpu-construct';
 import { copiesOf } from '../../tpu/tpu-props';
-import { candidatesOf, optionAttributes } from '../node/resolve-options';
-import { reporting } from '../providers/google-beta';
+import { optionAttributes, placesOf } from '../node/resolve-options';
+import { bundledResourceFor } from '../providers/google-beta';
 import { TpuApiResource } from '../providers/tpu-api-resource';
 import { checkBetaRequest, createBetaRequest } from './beta-queued-resource';
 import { queuedResourceProps, type QueuedResourceProps } from './queued-resource-props';
@@ -25,7 +26,7 @@ import { type ResolvedRequest, resolveRequest } from './resolve-request';
 /** A request that waits in Google's queue until its TPUs are free. Outside GKE it is the only way to multislice. */
 export class QueuedResource extends SingleTpuConstruct {
   /** For cdktf's matchers, such as `toHaveResource`. They take one type, so this is that of the request made last. */
-  public static tfResourceType: string = 'tpuapi_queued_resource';
+  public static tfResourceType: string = RESOURCE_TYPES.queuedResources.bundled;
 
   /** A `tpuapi_queued_resource`, or the generated `google_tpu_v2_queued_resource` on google-beta. */
   public readonly resource: TerraformResource;
@@ -55,17 +56,17 @@ export class QueuedResource extends SingleTpuConstruct {
       identity: node.identity,
     }));
     const entry = { construct: this, kind: 'QueuedResource', resources: [this.resource], placement, claims };
-    registerTpu('cloud-tpu', entry, groups, candidatesOf(options, groups));
+    registerTpu('cloud-tpu', entry, groups, placesOf(options, groups));
   }
 
   /** What was granted, or is being waited for: `RESERVED`, `SPOT`, `FLEX_START` or `ON_DEMAND`. google-beta lacks it. */
   public get capacityType(): string {
-    return reporting(this, 'capacityType').getStringAttribute('capacity_type');
+    return bundledResourceFor(this, 'capacityType').getStringAttribute('capacity_type');
   }
 
   /** Google's state, such as `WAITING_FOR_RESOURCES` or `ACTIVE`. google-beta lacks it. */
   public get state(): string {
-    return reporting(this, 'state').getStringAttribute('state');
+    return bundledResourceFor(this, 'state').getStringAttribute('state');
   }
 
   /**
@@ -73,7 +74,7 @@ export class QueuedResource extends SingleTpuConstruct {
    * Empty unless the request is ACTIVE. google-beta lacks it.
    */
   public get health(): string {
-    return reporting(this, 'health').getStringAttribute('health');
+    return bundledResourceFor(this, 'health').getStringAttribute('health');
   }
 
   /** @internal */
@@ -84,7 +85,7 @@ export class QueuedResource extends SingleTpuConstruct {
 
   /** When Google received the request. google-beta lacks it. */
   public get createTime(): string {
-    return reporting(this, 'createTime').getStringAttribute('create_time');
+    return bundledResourceFor(this, 'createTime').getStringAttribute('create_time');
   }
 
   /** The name of every node, generated ones included, in order. */
@@ -95,7 +96,7 @@ export class QueuedResource extends SingleTpuConstruct {
 
   /** Every worker's internal address, slice by slice. Empty unless the request is ACTIVE. google-beta lacks it. */
   public get workerIps(): string[] {
-    return reporting(this, 'workerIps').getListAttribute('worker_ips');
+    return bundledResourceFor(this, 'workerIps').getListAttribute('worker_ips');
   }
 
   /** The command that opens a shell on worker 0 of the first node, through IAP if that is private. */
@@ -134,7 +135,7 @@ function createRequest(
   } = props;
   return new TpuApiResource(
     scope,
-    'tpuapi_queued_resource',
+    'queuedResources',
     { ...props, name, provider },
     {
       nodeSpecs: specs.map(({ spec, node }) => ({ ...spec, node })),

@@ -56,8 +56,8 @@ export function resolveRequest(
   atMostOne(props, ['replaceWhenEnded', 'runOnce'], problems);
   checkProvisioningModel(props, problems);
   checkGuards(props, choice.isBeta, problems);
-  const hunts = props.capacityOptions !== undefined;
-  if (hunts) checkFitsOptions(props, problems);
+  const hasCapacityOptions = props.capacityOptions !== undefined;
+  if (hasCapacityOptions) checkFitsOptions(props, problems);
   else checkReservationZone(props.reservationName, choice.placement, problems.at('reservationName'));
 
   const specs = writtenSpecs(props, problems).map(({ spec, at }): ResolvedSpec => {
@@ -69,12 +69,12 @@ export function resolveRequest(
       slices: slices ?? 2,
       copies: copiesOf(props),
       fullPaths: choice.isBeta,
-      hunts,
+      hasCapacityOptions,
     };
     const resolved = resolveNode(scope, spec.node, context, at.node);
     if (multislice) checkMultislice(resolved.accelerator._shape, multislice.nodeCount, at.count);
     if (!choice.isBeta) checkRoomForOwnLabels(spec.node.labels, props, at.node.at('labels'));
-    if (hunts)
+    if (hasCapacityOptions)
       refuseEach(
         spec,
         ['parent'],

@@ -3,6 +3,7 @@ import { Fn, TerraformIterator, TerraformLocal, type TerraformResource, Token } 
 import type { Construct } from 'constructs';
 import { defaultName } from '../../app/default-name';
 import { readProps } from '../../app/read-props';
+import { RESOURCE_TYPES } from '../../contract/resource-types';
 import { lastSegment } from '../../formats/resource-paths';
 import type { Accelerator } from '../../hardware/accelerator';
 import { checkDiskType } from '../../hardware/hardware-checks';
@@ -22,7 +23,7 @@ import type { Problems } from '../../validation/problems';
 import { readArgument } from '../../validation/read-arguments';
 import { integer, listOf, lowerCaseWord, objectOf, word } from '../../validation/readers';
 import { NOT_IN_A_NODE } from '../node/node-config';
-import { reporting } from '../providers/google-beta';
+import { bundledResourceFor } from '../providers/google-beta';
 import { providerChoiceFields } from '../providers/provider-choice';
 import {
   createVm,
@@ -75,13 +76,13 @@ const fleetProps = objectOf<TpuFleetProps>(
       { required: { sizeGb: '500' } },
     ),
   },
-  { required: { size: '4' }, elsewhere: { ...NOT_IN_A_NODE, count: 'Use size.', forEach: 'Use size.' } },
+  { required: { size: '4' }, misplacedProps: { ...NOT_IN_A_NODE, count: 'Use size.', forEach: 'Use size.' } },
 );
 
 /** Identical TPU VMs as one `for_each` resource, whose synthesized size does not grow with the fleet. */
 export class TpuFleet extends TpuConstruct {
   /** For cdktf's matchers, such as `toHaveResource`. They take one type, so this is that of the fleet made last. */
-  public static tfResourceType: string = 'tpuapi_node';
+  public static tfResourceType: string = RESOURCE_TYPES.nodes.bundled;
 
   /** The members, keyed `"0"`, `"1"` and so on. */
   public readonly resource: TerraformResource;
@@ -162,7 +163,9 @@ export class TpuFleet extends TpuConstruct {
 
   /** What each member was granted, in order: `RESERVED`, `SPOT` or `ON_DEMAND`. google-beta lacks it. */
   public get capacityTypes(): string[] {
-    return this.overMembers((key) => `${reporting(this, 'capacityTypes').fqn}[${key}].capacity_type`);
+    return this.overMembers(
+      (key) => `${bundledResourceFor(this, 'capacityTypes').fqn}[${key}].capacity_type`,
+    );
   }
 
   /** Each member's health, in order: `HEALTHY`, or what is wrong, such as `UNHEALTHY_MAINTENANCE`. */

@@ -1,13 +1,14 @@
 import type { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { readProps } from '../../app/read-props';
+import { RESOURCE_TYPES } from '../../contract/resource-types';
 import type { Accelerator } from '../../hardware/accelerator';
 import { argument, commandFlag, tpuVmSsh, tpuVmSshToAll } from '../../tpu/gcloud-commands';
 import { SingleTpuConstruct } from '../../tpu/tpu-construct';
 import { copiesOf, nameOf, singleTpuFields, type SingleTpuProps } from '../../tpu/tpu-props';
 import { objectOf } from '../../validation/readers';
 import { NOT_IN_A_NODE } from '../node/node-config';
-import { reporting } from '../providers/google-beta';
+import { bundledResourceFor } from '../providers/google-beta';
 import { providerChoiceFields } from '../providers/provider-choice';
 import { NetworkEndpointList } from './network-endpoints';
 import { createVm, resolveVm, type TpuVmConfig, tpuVmFields, workerIpsAttribute } from './vm-resource';
@@ -17,13 +18,13 @@ export interface TpuVmProps extends TpuVmConfig, SingleTpuProps {}
 
 const tpuVmProps = objectOf<TpuVmProps>(
   { ...tpuVmFields, ...singleTpuFields, ...providerChoiceFields },
-  { elsewhere: NOT_IN_A_NODE },
+  { misplacedProps: NOT_IN_A_NODE },
 );
 
 /** One slice, created directly through the Cloud TPU API. Without capacity it fails, or tries its next capacity option. */
 export class TpuVm extends SingleTpuConstruct {
   /** For cdktf's matchers, such as `toHaveResource`. They take one type, so this is that of the VM made last. */
-  public static tfResourceType: string = 'tpuapi_node';
+  public static tfResourceType: string = RESOURCE_TYPES.nodes.bundled;
 
   /** A `tpuapi_node`, or the generated `google_tpu_v2_vm` on google-beta. */
   public readonly resource: TerraformResource;
@@ -51,7 +52,7 @@ export class TpuVm extends SingleTpuConstruct {
 
   /** What was granted: `RESERVED`, `SPOT` or `ON_DEMAND`. google-beta lacks it. */
   public get capacityType(): string {
-    return reporting(this, 'capacityType').getStringAttribute('capacity_type');
+    return bundledResourceFor(this, 'capacityType').getStringAttribute('capacity_type');
   }
 
   /** `HEALTHY`, or what is wrong, such as `UNHEALTHY_MAINTENANCE` or `REPAIRING`. Empty once it has ended. */

@@ -10,13 +10,13 @@ import { keysThatOthersAdd } from '../../tpu/host-settings';
 import { registerTpu } from '../../tpu/register';
 import { metaArguments, type SingleTpuProps } from '../../tpu/tpu-props';
 import type { Problems } from '../../validation/problems';
-import { atMostOne, type Fields, flag, refuseEach } from '../../validation/readers';
+import { atMostOne, flag, type Readers, refuseEach } from '../../validation/readers';
 import { checkGuards, guardFields, type TpuGuards } from '../guards';
 import { type NodeConfig, nodeFields } from '../node/node-config';
 import { type ResolvedNode, resolveNode } from '../node/resolve-node';
 import {
-  candidatesOf,
   optionAttributes,
+  placesOf,
   REPLACED_BY_OPTIONS,
   type ResolvedOption,
   resolveOptions,
@@ -66,7 +66,7 @@ export interface TpuVmConfig extends NodeConfig, TpuGuards {
   readonly replaceOnScriptChange?: boolean | IResolvable;
 }
 
-export const tpuVmFields: Fields<TpuVmConfig> = {
+export const tpuVmFields: Readers<TpuVmConfig> = {
   ...nodeFields,
   ...pick(capacityFields, ['spot', 'reservationName']),
   capacityOptions,
@@ -120,21 +120,21 @@ export function resolveVm(
   const choice = chooseProvider(scope, props, problems);
   checkGuards(props, choice.isBeta, problems);
   const { placement } = choice;
-  const hunts = props.capacityOptions !== undefined;
+  const hasCapacityOptions = props.capacityOptions !== undefined;
   const resolved = resolveNode(
     scope,
     props,
     {
       placement,
       copies,
-      hunts,
+      hasCapacityOptions,
       request: {},
       fullPaths: true,
       ownDisks: 'dataDisk' in given ? [{ mode: 'READ_WRITE' }] : [],
     },
     problems,
   );
-  if (hunts) refuseEach(given, ['spot', 'reservationName'], REPLACED_BY_OPTIONS, problems);
+  if (hasCapacityOptions) refuseEach(given, ['spot', 'reservationName'], REPLACED_BY_OPTIONS, problems);
   const nodes = [{ config: given, shape: resolved.accelerator._shape, problems }];
   const options = resolveOptions({ ...choice, props, nodes, queues: false }, problems);
   if (choice.isBeta) {
@@ -181,7 +181,7 @@ export function createVm(
         zone,
         timeouts: { create: BETA_CREATE_TIMEOUT, ...props.timeouts },
       })
-    : new TpuApiResource(construct, 'tpuapi_node', props, {
+    : new TpuApiResource(construct, 'nodes', props, {
         ...node,
         ...optionAttributes(vm.options),
         replaceWhenEnded,
@@ -197,7 +197,7 @@ export function createVm(
     'cloud-tpu',
     { construct, kind, resources: [resource], placement, claims },
     groups,
-    candidatesOf(vm.options, groups),
+    placesOf(vm.options, groups),
   );
   return resource;
 }

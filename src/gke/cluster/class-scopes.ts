@@ -9,7 +9,7 @@ import { mergeLifecycle } from '../../terraform/lifecycle';
 import { literal } from '../../terraform/literal';
 import { RawBlocks } from '../../terraform/raw-blocks';
 import { ALL_SCOPES } from '../../tpu/host-settings';
-import { detailsOf, type ITpuCluster } from './cluster';
+import { type AnyCluster, detailsOf } from '../common/cluster-details';
 
 const DEFAULTS = ['cluster_autoscaling', 'auto_provisioning_defaults'];
 const ID = 'ClassScopes';
@@ -24,7 +24,7 @@ export function keepClassScopes(resource: TerraformResource, own: readonly unkno
 }
 
 /** Has each plan warn of a cluster that lacks the scope. */
-export function checkClassScopes(cluster: ITpuCluster): void {
+export function checkClassScopes(cluster: AnyCluster): void {
   const { source, created, autoprovisioningScopes } = detailsOf(cluster);
   if (autoprovisioningScopes || cluster.node.tryFindChild(ID)) return;
   const remedy = created

@@ -1,16 +1,17 @@
 import type { TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
 import { isBare, refuseAbstract } from '../../app/abstract';
-import type { ITpuIdentity, ITpuNetwork } from '../../app/surroundings';
+import type { ITpuIdentity, ITpuNetwork } from '../../app/interfaces';
 import { argument } from '../../tpu/gcloud-commands';
 import { scopeReader } from '../../validation/meta-arguments';
 import { readArgument } from '../../validation/read-arguments';
+import type { ClusterDetails } from '../common/cluster-details';
+import { ControlPlaneEndpoint } from '../common/cluster-options';
+import { jobSetControllerOf, shareJobSetController } from '../kubernetes/controllers';
 import { HelmConnection } from '../kubernetes/helm-connection';
-import { jobSetControllerOf, shareJobSetController } from '../kubernetes/jobset-controller';
-import type { TpuNodePoolOptions } from '../node-pool-props';
-import { TpuNodePool } from '../tpu-node-pool';
-import type { ClusterDetails, ITpuCluster } from './cluster';
-import { ControlPlaneEndpoint } from './cluster-props';
+import type { TpuNodePoolOptions } from '../node-pool/node-pool-props';
+import { TpuNodePool } from '../node-pool/tpu-node-pool';
+import type { ITpuCluster } from './cluster';
 
 const ENDPOINTS = {
   PUBLIC: { attribute: 'endpoint', flag: '' },

@@ -5,14 +5,10 @@ import { segmentAfter } from '../../formats/resource-paths';
 import { isKnown, known } from '../../terraform/tokens';
 import type { Problems } from '../../validation/problems';
 import { atMostOne } from '../../validation/readers';
+import { type ClusterOptions, ControlPlaneEndpoint } from '../common/cluster-options';
+import { regionOf } from '../common/locate';
 import { checkHelmIsInstalled } from '../kubernetes/helm-peer';
-import { regionOf } from '../locate';
-import {
-  type ClusterOptions,
-  ControlPlaneEndpoint,
-  type SystemPool,
-  type TpuClusterProps,
-} from './cluster-props';
+import type { SystemPool, TpuClusterProps } from './cluster-props';
 
 export function checkClusterOptions({ network, location, jobSet }: ClusterOptions, problems: Problems): void {
   if (jobSet?.install) checkHelmIsInstalled(problems.at('jobSet').at('install'));

@@ -1,12 +1,14 @@
 /** The resources of a new cluster. */
 import type { ContainerClusterConfig } from '@cdktf/provider-google/lib/container-cluster';
 import type { ContainerNodePoolConfig } from '@cdktf/provider-google/lib/container-node-pool';
-import type { ITpuIdentity, ITpuNetwork } from '../../app/surroundings';
+import type { ITpuIdentity, ITpuNetwork } from '../../app/interfaces';
 import { referencedResource } from '../../terraform/references';
 import { ALL_SCOPES } from '../../tpu/host-settings';
-import { zoneOf } from '../locate';
-import { filledInByGke } from '../pool-config';
-import { ControlPlaneEndpoint, type SystemPool, type TpuClusterProps } from './cluster-props';
+import { SYSTEM_POOL } from '../common/cluster-details';
+import { ControlPlaneEndpoint } from '../common/cluster-options';
+import { zoneOf } from '../common/locate';
+import { filledInByGke } from '../node-pool/pool-config';
+import type { SystemPool, TpuClusterProps } from './cluster-props';
 import { maintenancePolicy } from './maintenance';
 
 export interface ResolvedCluster extends TpuClusterProps {
@@ -17,7 +19,6 @@ export interface ResolvedCluster extends TpuClusterProps {
   readonly identity: ITpuIdentity;
 }
 
-export const SYSTEM_POOL = 'system';
 export const DEFAULT_MAX_PODS = 32;
 
 export function clusterConfig(cluster: ResolvedCluster): ContainerClusterConfig {

@@ -1,10 +1,10 @@
-import type { TerraformProvider, TerraformResource, TerraformStack } from 'cdktf';
+import type { TerraformStack } from 'cdktf';
 import type { IConstruct } from 'constructs';
-import type { ITpuIdentity, ITpuNetwork } from '../../app/surroundings';
+import type { ITpuIdentity, ITpuNetwork } from '../../app/interfaces';
 import { instance, type Reader } from '../../validation/readers';
-import type { TpuNodePoolOptions } from '../node-pool-props';
-import type { TpuNodePool } from '../tpu-node-pool';
-import type { ClusterOptions } from './cluster-props';
+import { isTpuCluster } from '../common/cluster-details';
+import type { TpuNodePoolOptions } from '../node-pool/node-pool-props';
+import type { TpuNodePool } from '../node-pool/tpu-node-pool';
 
 /** A GKE cluster that TPUs can run in, created or existing. */
 export interface ITpuCluster extends IConstruct {
@@ -28,43 +28,7 @@ export interface ITpuCluster extends IConstruct {
   connectFrom(stack: TerraformStack): void;
 }
 
-/** The resource or the data source that has a cluster's attributes. */
-export type ClusterSource = Pick<
-  TerraformResource,
-  'getStringAttribute' | 'interpolationForAttribute' | 'fqn' | 'friendlyUniqueId'
->;
-
-/** What pools, classes and workloads need to know of their cluster. Names are as the code gives them, not attributes. */
-export interface ClusterDetails extends ClusterOptions {
-  readonly name: string;
-  readonly location: string;
-  readonly source: ClusterSource;
-  /** Set for a cluster that this app creates. */
-  readonly created?: { readonly resource: TerraformResource; readonly systemPool: TerraformResource };
-  readonly version?: string;
-  readonly autoprovisioningScopes?: string[];
-}
-
-export type Cluster = ITpuCluster & { readonly _details: ClusterDetails };
-
-export const isTpuCluster = (value: unknown): value is Cluster =>
-  typeof value === 'object' && value !== null && '_details' in value && 'addNodePool' in value;
-
 export const tpuCluster: Reader<ITpuCluster> = instance(
   isTpuCluster,
   'a TpuCluster, or TpuCluster.fromExisting(...) for one that exists',
 );
-
-export const detailsOf = (cluster: ITpuCluster): ClusterDetails => (cluster as Cluster)._details;
-
-/** What must exist before anything is added to the cluster. */
-export function readinessOf(cluster: ITpuCluster): TerraformResource[] {
-  const { created } = detailsOf(cluster);
-  return created ? [created.systemPool] : [];
-}
-
-/** A provider serves only the stack that declares it. */
-export function providerIn(stack: IConstruct, cluster: ITpuCluster): TerraformProvider | undefined {
-  const { provider } = detailsOf(cluster);
-  return provider?.cdktfStack === stack ? provider : undefined;
-}

@@ -1,8 +1,8 @@
 import type { Rule } from '../../app/stack-checks';
 import { parseBlock } from '../../formats/cidr';
 import { known } from '../../terraform/tokens';
-import { nodesAmong } from '../tpu-nodes';
-import type { ITpuCluster } from './cluster';
+import type { AnyCluster } from '../common/cluster-details';
+import { nodesAmong } from '../common/tpu-nodes';
 import { DEFAULT_MAX_PODS, systemPoolSize } from './cluster-config';
 import type { TpuClusterProps } from './cluster-props';
 
@@ -11,7 +11,7 @@ const GKES_OWN_RANGE = 2 ** 18;
 /** GKE gives a node the smallest block that holds twice its pods. */
 const blockFor = (pods: number): number => 2 ** Math.ceil(Math.log2(2 * pods));
 
-export function podRangeHasRoom(cluster: ITpuCluster, props: TpuClusterProps): Rule {
+export function podRangeHasRoom(cluster: AnyCluster, props: TpuClusterProps): Rule {
   return (review) => {
     const { podCidrBlock, podRangeName, defaultMaxPodsPerNode = DEFAULT_MAX_PODS } = props;
     const size = podCidrBlock === undefined ? GKES_OWN_RANGE : parseBlock(podCidrBlock)?.size;

@@ -1,12 +1,12 @@
-import { CapacityType } from '../../formats/capacity-type';
+import { CapacityType } from '../../contract/capacity-type';
 import { segmentAfter } from '../../formats/resource-paths';
 import { expressionOver } from '../../terraform/expressions';
 import { isKnown } from '../../terraform/tokens';
 import type { MachineShape } from '../../tpu/machine-props';
 import { bareReservationName } from '../../tpu/reservation';
+import { acceleratorLabel } from '../common/scheduling';
 import type { Fields } from '../kubernetes/fields';
-import { acceleratorLabel } from '../scheduling';
-import { type ResolvedClass, type Rule, secondsIn } from './resolve-class';
+import { type PriorityRule, type ResolvedClass, secondsIn } from './resolve-class';
 
 export const CLASS_LABEL = 'cloud.google.com/compute-class';
 
@@ -43,7 +43,7 @@ export const tpuOf = (shape: MachineShape): Fields => ({
 });
 
 /** A wait that deployed classes have in their state, and that GKE ignores. `withoutIdleWaits` takes it out. */
-const idleWait = ({ capacity }: Rule, { hosts }: MachineShape): number | undefined =>
+const idleWait = ({ capacity }: PriorityRule, { hosts }: MachineShape): number | undefined =>
   hosts > 1 || capacity.type === CapacityType.FLEX_START ? 600 : undefined;
 
 export function withoutIdleWaits(priorities: Fields[], { rules }: ResolvedClass): void {
@@ -52,7 +52,7 @@ export function withoutIdleWaits(priorities: Fields[], { rules }: ResolvedClass)
   });
 }
 
-function capacityFields({ capacity, placement }: Rule): Fields {
+function capacityFields({ capacity, placement }: PriorityRule): Fields {
   const zones = [placement.zone];
   switch (capacity.type) {
     case CapacityType.RESERVED:

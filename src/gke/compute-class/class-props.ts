@@ -1,5 +1,5 @@
 import type { ITerraformDependable } from 'cdktf';
-import { identity, type ITpuIdentity } from '../../app/surroundings';
+import { identity, type ITpuIdentity } from '../../app/interfaces';
 import type { Accelerator } from '../../hardware/accelerator';
 import { type CapacityOption, capacityOptions } from '../../tpu/capacity-options';
 import { machineFields } from '../../tpu/machine-props';
@@ -8,7 +8,7 @@ import { rfc1035Name } from '../../validation/names';
 import { objectOf, plainFlag, refine } from '../../validation/readers';
 import { resourceLink, zone } from '../../validation/values';
 import { type ITpuCluster, tpuCluster } from '../cluster/cluster';
-import { maxPodsPerNode } from '../node-tuning';
+import { maxPodsPerNode } from '../node-pool/node-tuning';
 
 /** The props of `TpuComputeClass`. */
 export interface TpuComputeClassProps {
@@ -107,7 +107,7 @@ export const computeClassProps = objectOf<TpuComputeClassProps>(
   },
   {
     required: { cluster: "new TpuCluster(this, 'cluster')" },
-    elsewhere: {
+    misplacedProps: {
       spot: IN_AN_OPTION,
       reservationName: IN_AN_OPTION,
       flexStart: IN_AN_OPTION,

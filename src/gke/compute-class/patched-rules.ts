@@ -4,11 +4,11 @@ import { capacityOf } from '../../tpu/capacity';
 import type { CapacityOption } from '../../tpu/capacity-options';
 import type { Problems } from '../../validation/problems';
 import { atMostOne } from '../../validation/readers';
-import { detailsOf } from '../cluster/cluster';
+import { detailsOf } from '../common/cluster-details';
+import { checkZoneInCluster } from '../common/locate';
 import { type Fields, itemsOf, plain, valueAt } from '../kubernetes/fields';
-import { checkZoneInCluster } from '../locate';
 import { tpuOf } from './class-manifest';
-import { checkOption, type ResolvedClass, type Rule } from './resolve-class';
+import { checkOption, type PriorityRule, type ResolvedClass } from './resolve-class';
 
 const prioritiesOf = (object: Fields): readonly Fields[] =>
   itemsOf(valueAt(object, ['spec', 'priorities']) as Fields[]);
@@ -37,7 +37,7 @@ function placementsOf({ zones }: CapacityOption, { rules: [{ placement }] }: Res
   );
 }
 
-export function patchedRules(object: Fields, resolved: ResolvedClass): Rule[] {
+export function patchedRules(object: Fields, resolved: ResolvedClass): PriorityRule[] {
   const rules = prioritiesOf(object).flatMap((rule, index) => {
     const option = optionOf(rule);
     const prop = `ComputeClass.spec.priorities[${index}].location.zones`;

@@ -14,16 +14,16 @@ import { checkReservationZone } from '../../tpu/located-paths';
 import { checkReservationIsNamed, type MachineShape, resolveMachine } from '../../tpu/machine-props';
 import type { Problems } from '../../validation/problems';
 import { knownAtSynth, word } from '../../validation/readers';
-import { detailsOf, providerIn } from '../cluster/cluster';
-import { checkGkeVersion, FEATURES, needOfShape } from '../gke-version';
+import { detailsOf, providerIn } from '../common/cluster-details';
+import { checkGkeVersion, FEATURES, needOfShape } from '../common/gke-version';
+import { checkPathsAt, checkZoneInCluster, zoneOf } from '../common/locate';
+import { acceleratorLabel } from '../common/scheduling';
 import { checkHelmIsInstalled } from '../kubernetes/helm-peer';
 import { claimRelease, type ReleaseName } from '../kubernetes/release-names';
-import { checkPathsAt, checkZoneInCluster, zoneOf } from '../locate';
-import { acceleratorLabel } from '../scheduling';
 import { hasReservedPrefix, type TpuComputeClassProps } from './class-props';
 
 /** One capacity option in one zone. */
-export interface Rule {
+export interface PriorityRule {
   readonly capacity: Capacity;
   readonly placement: Placement;
   /** How long the user wants GKE to try it before the next. */
@@ -37,7 +37,7 @@ export interface ResolvedClass {
   readonly name: string;
   readonly release: ReleaseName;
   readonly shape: MachineShape;
-  readonly rules: Rule[];
+  readonly rules: PriorityRule[];
 }
 
 const LONGEST_WAIT = 86_400;
@@ -74,7 +74,7 @@ export function resolveClass(
   const rules = capacityOptions.flatMap((option, index) => {
     const at = problems.at('capacityOptions').at(index);
     checkOption(option, shape, at);
-    return (option.zones ?? [props.zone ?? zoneOf(location)]).map((zone, position): Rule => {
+    return (option.zones ?? [props.zone ?? zoneOf(location)]).map((zone, position): PriorityRule => {
       const placement = new Placement({ project, zone }, () => googleProviderFor(scope, provider));
       const ofZone = option.zones ? at.at('zones').at(position) : problems.at('zone');
       checkZoneInCluster(placement, location, ofZone);

@@ -6,21 +6,20 @@ import { Accelerator } from '../../hardware/accelerator';
 import { dependOn } from '../../terraform/dependencies';
 import { baseName } from '../../terraform/expressions';
 import { keepAttributes } from '../../terraform/kept-attributes';
-import { registerTpu, replaceCandidates, type ShapedCandidate } from '../../tpu/register';
+import { registerTpu, replacePlaces, type ShapedPlace } from '../../tpu/register';
 import { createWorkloadPolicy } from '../../tpu/workload-policy';
 import type { Problems } from '../../validation/problems';
-import { detailsOf, providerIn, readinessOf } from '../cluster/cluster';
-import { POLICY_NAME } from '../kept-settings';
-import { KubernetesObjects } from '../kubernetes/kubernetes-objects';
+import { detailsOf, providerIn, readinessOf } from '../common/cluster-details';
+import { grantNodeRoles } from '../common/node-account';
+import { shapeSelector, type Toleration, tolerationsOf } from '../common/scheduling';
+import type { ITpuNodes, NodeDetails } from '../common/tpu-nodes';
+import { POLICY_NAME, usesWorkloadPolicy } from '../common/workload-policy';
 import { type Fields, valueAt } from '../kubernetes/fields';
-import { grantNodeRoles } from '../node-account';
-import { usesWorkloadPolicy } from '../pool-config';
-import { shapeSelector, type Toleration, tolerationsOf } from '../scheduling';
-import type { ITpuNodes, NodeDetails } from '../tpu-nodes';
+import { KubernetesObjects } from '../kubernetes/kubernetes-objects';
 import { CLASS_LABEL, classManifest, withoutIdleWaits } from './class-manifest';
 import { computeClassProps, type TpuComputeClassProps } from './class-props';
 import { checkPatchedRules, patchedRules } from './patched-rules';
-import { type ResolvedClass, resolveClass, type Rule } from './resolve-class';
+import { type PriorityRule, resolveClass, type ResolvedClass } from './resolve-class';
 
 /** Capacity options on GKE: when a pod needs a slice, GKE tries each option in turn and creates a pool for the first that works. */
 export class TpuComputeClass extends KubernetesObjects implements ITpuNodes {
@@ -80,7 +79,7 @@ export class TpuComputeClass extends KubernetesObjects implements ITpuNodes {
       'gke',
       { construct: this, kind: 'TpuComputeClass', resources, placement, claims: [] },
       [],
-      this.candidatesOf(rules),
+      this.placesOf(rules),
     );
   }
 
@@ -104,14 +103,14 @@ export class TpuComputeClass extends KubernetesObjects implements ITpuNodes {
   /** @internal */
   protected _recount(patch: Fields): void {
     if (valueAt(patch, ['spec', 'priorities']))
-      replaceCandidates(this, this.candidatesOf(patchedRules(patch, this.resolved)));
+      replacePlaces(this, this.placesOf(patchedRules(patch, this.resolved)));
   }
 
   private get hasPatchedRules(): boolean {
     return this._patches.touch('ComputeClass', 'spec', 'priorities');
   }
 
-  private candidatesOf(rules: readonly Rule[]): ShapedCandidate[] {
+  private placesOf(rules: readonly PriorityRule[]): ShapedPlace[] {
     const {
       shape,
       props: { cluster, identity = cluster.identity },

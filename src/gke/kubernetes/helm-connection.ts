@@ -3,8 +3,8 @@ import { Fn, TerraformProvider, type TerraformResource, TerraformStack } from 'c
 import type { Construct, IConstruct } from 'constructs';
 import { shortHash } from '../../formats/slug';
 import { google, helm } from '../../terraform/bindings';
-import { detailsOf, type ITpuCluster, providerIn } from '../cluster/cluster';
-import { ControlPlaneEndpoint } from '../cluster/cluster-props';
+import { type AnyCluster, detailsOf, providerIn } from '../common/cluster-details';
+import { ControlPlaneEndpoint } from '../common/cluster-options';
 import { addChart, CHART } from './chart';
 import { EXEC_API, tokenLogin } from './login';
 
@@ -15,7 +15,7 @@ const AUTH_PLUGIN = {
 
 /** The helm provider through which one stack reaches one cluster. It is declared here so that a cluster needs no bindings. */
 export class HelmConnection extends TerraformProvider {
-  public static of(scope: IConstruct, cluster: ITpuCluster): HelmConnection {
+  public static of(scope: IConstruct, cluster: AnyCluster): HelmConnection {
     const stack = TerraformStack.of(scope);
     const [holder, id] =
       stack === TerraformStack.of(cluster)
@@ -31,7 +31,7 @@ export class HelmConnection extends TerraformProvider {
   private constructor(
     scope: Construct,
     id: string,
-    private readonly cluster: ITpuCluster,
+    private readonly cluster: AnyCluster,
   ) {
     super(scope, id, {
       terraformResourceType: 'helm',

@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import { isInTree, TreeState } from '../../terraform/tree-state';
 import type { Problems } from '../../validation/problems';
-import { detailsOf, type ITpuCluster } from '../cluster/cluster';
+import { type AnyCluster, detailsOf } from '../common/cluster-details';
 
 /** An install takes over any release of the same name, so ours have a prefix that a user's own are unlikely to. */
 export interface ReleaseName {
@@ -16,7 +16,7 @@ const HOLDERS = new TreeState<Map<string, IConstruct>>('releaseNames');
 /** Refuses a second construct of the app that would install the same release. */
 export function claimRelease(
   construct: IConstruct,
-  cluster: ITpuCluster,
+  cluster: AnyCluster,
   release: ReleaseName,
   ownName: string,
   problems: Problems,

@@ -10,7 +10,7 @@ import { mergeLifecycle } from '../../terraform/lifecycle';
 import { replacementOf } from '../../terraform/references';
 import { addressOf } from '../../terraform/stack-index';
 import type { SupportProps } from '../../validation/meta-arguments';
-import type { ITpuCluster } from '../cluster/cluster';
+import type { AnyCluster } from '../common/cluster-details';
 import type { Amendment } from './amendments';
 import { amendInChart, CHART } from './chart';
 import type { Fields } from './fields';
@@ -24,7 +24,7 @@ export interface Forms {
 }
 
 export interface ReleaseOptions extends ReleaseName {
-  readonly cluster: ITpuCluster;
+  readonly cluster: AnyCluster;
   readonly dependsOn?: SupportProps['dependsOn'];
   /** For objects that Kubernetes cannot change. It is called at synth with the resource whose change replaces them. */
   readonly onRevision?: (revision: TerraformResource) => void;

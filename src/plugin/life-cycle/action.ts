@@ -1,10 +1,12 @@
+import type { Defaults } from '../../contract/private-data';
+import type { TpuModel } from '../../contract/state';
 import { durationSeconds } from '../../formats/duration';
 import { TpuApi } from '../../tpu-api/client';
 import { Connection } from '../../tpu-api/connection';
 import { Deadline } from '../../tpu-api/deadline';
 import { type ResourceName, resourceName } from '../../tpu-api/resource-name';
-import type { ResourceType, TpuModel } from '../resources/resource-type';
-import type { Defaults, Session } from './session';
+import type { ResourceType } from '../resources/resource-type';
+import type { Session } from './session';
 
 type Verb = 'create' | 'update' | 'delete' | 'read';
 

@@ -1,14 +1,17 @@
 /** Create, update and delete. */
+import type { Defaults, PrivateData } from '../../contract/private-data';
+import type { TpuModel } from '../../contract/state';
 import { hasEnded } from '../../tpu-api/status';
-import { phaseInState, type ResourceType, type TpuModel } from '../resources/resource-type';
+import { phaseInState, type ResourceType } from '../resources/resource-type';
 import { Action } from './action';
 import { Attempt } from './attempt';
 import { destroy } from './destroy';
 import { describeWait } from './hunt/messages';
 import { finished, obtain } from './obtain';
+import type { Outcome } from './outcome';
 import { nodesOf } from './outputs';
 import { changesLabels, outdatedLabels, writeLabels } from './safeguard-labels';
-import type { Defaults, Outcome, PrivateData, Session } from './session';
+import type { Session } from './session';
 
 interface Change<M> {
   readonly prior?: M;

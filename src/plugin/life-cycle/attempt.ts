@@ -1,10 +1,11 @@
+import { type AttemptRecord, mayYetAppear } from '../../contract/attempt-record';
+import { GONE, type TpuModel } from '../../contract/state';
 import { pick } from '../../formats/objects';
-import { type AttemptRecord, mayYetAppear } from '../../tpu-api/attempt-record';
 import { type ApiError, diagnose, type Diagnosis } from '../../tpu-api/errors';
 import { parseOwnerLabel } from '../../tpu-api/owner-label';
 import { pathOf, type ResourceName } from '../../tpu-api/resource-name';
-import { GONE, isGranted, type Phase, type TpuStatus } from '../../tpu-api/status';
-import { phaseInState, type Remote, type TpuModel } from '../resources/resource-type';
+import { isGranted, type Phase, type TpuStatus } from '../../tpu-api/status';
+import { phaseInState, type Remote } from '../resources/resource-type';
 import type { Action } from './action';
 import { labelOn, looksOwn, requestIdOf } from './ownership';
 
@@ -58,7 +59,7 @@ export class Attempt<M extends TpuModel> {
   /** What Google showed at the last look, if that was this TPU. */
   public remote?: Remote;
   /** What Google showed at the last look, if that was another TPU of the same name. */
-  public namesake?: Remote;
+  public otherOfSameName?: Remote;
   /** Why its create failed. */
   public failure?: Diagnosis;
   /** Why Google last refused to delete it, and in which state. */
@@ -139,7 +140,7 @@ export class Attempt<M extends TpuModel> {
   public async send(values: M): Promise<void> {
     const { type, api, defaults } = this.action;
     const owner = this.record.label!;
-    const onDoubt = (): void => {
+    const onUncertainFailure = (): void => {
       this.note({ doubtfulSince: this.nowText });
       this.mayStillAppear = true;
     };
@@ -147,7 +148,10 @@ export class Attempt<M extends TpuModel> {
     [this.hasLooked, this.wasWatched] = [true, true];
     const safeguards = pick(values, ['deletionProtection', 'expiresAfter']);
     const labels = { defaults: defaults.labels, owner, safeguards };
-    const { name } = await type.create(api, values, labels, { requestId: requestIdOf(owner), onDoubt });
+    const { name } = await type.create(api, values, labels, {
+      requestId: requestIdOf(owner),
+      onUncertainFailure,
+    });
     this.note({ operation: name, acceptedAt: this.nowText });
   }
 
@@ -173,7 +177,7 @@ export class Attempt<M extends TpuModel> {
 
   public see(found: Remote | undefined): void {
     const isThis = found !== undefined && this.matches(found);
-    [this.remote, this.namesake] = isThis ? [found, undefined] : [undefined, found];
+    [this.remote, this.otherOfSameName] = isThis ? [found, undefined] : [undefined, found];
     this.hasLooked = true;
     if (!isThis) return;
     this.mayStillAppear = false;

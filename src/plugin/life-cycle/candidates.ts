@@ -1,8 +1,9 @@
 /** The zones and capacity types in which a TPU may be asked for, best first. Without capacity options there is one. */
-import { CapacityType } from '../../formats/capacity-type';
-import type { AttemptRecord, CapacityOption } from '../../tpu-api/attempt-record';
+import type { AttemptRecord, CapacityOption } from '../../contract/attempt-record';
+import { CAPACITY_NAMES, CapacityType } from '../../contract/capacity-type';
+import type { TpuModel } from '../../contract/state';
 import { checkSegment } from '../../tpu-api/resource-name';
-import type { ResourceType, TpuModel } from '../resources/resource-type';
+import type { ResourceType } from '../resources/resource-type';
 import { secondsOf } from './action';
 
 export interface Candidate<M> {
@@ -59,13 +60,6 @@ export function mayStayQueued<M>(candidate: Candidate<M>, all: readonly Candidat
     candidate.waitMs === Infinity && !all.some((each) => each !== candidate && each.round === candidate.round)
   );
 }
-
-const CAPACITY_NAMES: Record<string, string> = {
-  [CapacityType.ON_DEMAND]: 'on demand',
-  [CapacityType.SPOT]: 'Spot',
-  [CapacityType.FLEX_START]: 'flex-start',
-  [CapacityType.RESERVED]: 'reserved',
-};
 
 export const describePlace = ({ zone, capacityType }: { zone: string; capacityType?: string }): string =>
   capacityType ? `${zone} (${CAPACITY_NAMES[capacityType]})` : zone;

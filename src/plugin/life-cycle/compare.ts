@@ -1,13 +1,15 @@
 /** Decides whether the code still asks for the TPU that exists. */
 import { isDeepStrictEqual } from 'node:util';
-import { CapacityType } from '../../formats/capacity-type';
+import type { CapacityOption } from '../../contract/attempt-record';
+import { CapacityType } from '../../contract/capacity-type';
+import type { TpuModel } from '../../contract/state';
 import { pick } from '../../formats/objects';
-import type { CapacityOption } from '../../tpu-api/attempt-record';
 import type { Unknowns } from '../protocol/values';
 import { differenceLine } from '../resources/differences';
-import { asGranted, holdsTpu, type ResourceType, type TpuModel } from '../resources/resource-type';
+import { asGranted, holdsTpu, type ResourceType } from '../resources/resource-type';
 import { Action } from './action';
-import type { Notice, Session } from './session';
+import type { Notice } from './outcome';
+import type { Session } from './session';
 
 export interface Sides<M> {
   readonly prior: M;
@@ -149,6 +151,6 @@ export function priorSpellings<M extends TpuModel>(
     !unknowns.has(key) &&
     !isDeepStrictEqual(prior[key], config[key]);
   const fixed = (type.fixed as (keyof M & string)[]).filter(differs).filter(isRespelt);
-  const others = (type.inPlace?.respelt(prior, config) ?? []) as (keyof M & string)[];
+  const others = (type.inPlace?.unchangedInMeaning(prior, config) ?? []) as (keyof M & string)[];
   return pick(prior, [...fixed, ...others.filter(differs)]) as Partial<M>;
 }

@@ -1,8 +1,9 @@
 /** What a plan does and says about a TPU that has ended, is sick or has expired. */
-import { GONE } from '../../tpu-api/status';
-import type { TpuModel } from '../resources/resource-type';
+import { IMPORT_UNFINISHED, whyStaysEnded } from '../../contract/ending';
+import type { PrivateData } from '../../contract/private-data';
+import { GONE, type TpuModel } from '../../contract/state';
 import { isProtected } from './give-back';
-import type { Notice, PrivateData } from './session';
+import type { Notice } from './outcome';
 
 export function planForEnded<M extends TpuModel>(
   {
@@ -22,12 +23,12 @@ export function planForEnded<M extends TpuModel>(
       replaces: true,
       warning: { summary, detail: 'It will be created again.' },
     };
-  if (config.replaceWhenEnded === false || config.runOnce) return { replaces: false };
-  if (privateData.observed) {
+  const staysBecause = whyStaysEnded(config, privateData);
+  if (staysBecause === IMPORT_UNFINISHED) {
     const detail = 'It is imported as it is. With replaceWhenEnded: true, a later deploy replaces it.';
     return { replaces: false, warning: { summary, detail } };
   }
-  if (privateData.importedEnded && !config.replaceWhenEnded) return { replaces: false };
+  if (staysBecause) return { replaces: false };
   const isHeld = isProtected(prior) && !config.deletionProtection;
   const detail = isHeld ? 'The deploy after this one replaces it.' : 'It will be deleted and created again.';
   return { replaces: !isHeld, warning: { summary, detail } };

@@ -1,15 +1,16 @@
-import { OWNER_LABEL } from '../../formats/resource-paths';
+import { OWNER_LABEL } from '../../contract/labels';
+import type { PrivateData, Succession } from '../../contract/private-data';
+import type { TpuModel } from '../../contract/state';
 import { ABANDONED, newHuntId } from '../../tpu-api/owner-label';
 import { hasEnded, isGranted } from '../../tpu-api/status';
-import type { TpuModel } from '../resources/resource-type';
 import { type Action, failuresOf } from './action';
 import { Attempt } from './attempt';
 import { giveBack, isAbandoned, isProtected, protectedFrom } from './give-back';
 import { describeOpen, describeWait } from './hunt/messages';
+import type { Notice, Outcome } from './outcome';
 import { nodesOf } from './outputs';
 import { huntIdOf } from './ownership';
 import { bestOf } from './ranking';
-import type { Notice, Outcome, PrivateData, Succession } from './session';
 
 /** Deletes everything that the entry asked for. A zone that fails does not keep it from the others. */
 export async function destroy<M extends TpuModel>(

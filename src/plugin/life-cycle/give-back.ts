@@ -1,8 +1,9 @@
 /** The provider's one way to delete a TPU. A lint rule keeps every other file from sending a delete. */
+import type { TpuModel } from '../../contract/state';
 import { ApiError } from '../../tpu-api/errors';
 import { labelBearerOf, safeguardsOn } from '../../tpu-api/safeguards';
 import { BUSY_STATES, hasEnded, isGranted } from '../../tpu-api/status';
-import { holdsTpu, type TpuModel } from '../resources/resource-type';
+import { holdsTpu } from '../resources/resource-type';
 import type { Attempt } from './attempt';
 import { existing, nodesOf } from './outputs';
 
@@ -17,7 +18,7 @@ export type Warrant<M extends TpuModel> =
   /** A killed deploy asked for it with other settings, and it is queued or has ended. */
   | { readonly is: 'outdated' }
   /** It has ended and holds a name that is needed. Only its label says that it is ours. */
-  | { readonly is: 'ended-namesake' };
+  | { readonly is: 'ended-of-same-name' };
 
 export const protectedFrom = (what: string, { name }: TpuModel): Error =>
   new Error(
@@ -71,7 +72,7 @@ async function isCovered<M extends TpuModel>(attempt: Attempt<M>, warrant: Warra
     case 'outdated':
       if (!hasEnded(attempt.phase)) checkProtectionLabel(attempt);
       return !isGranted(attempt.phase);
-    case 'ended-namesake':
+    case 'ended-of-same-name':
       checkProtectionLabel(attempt);
       return hasEnded(attempt.phase);
   }

@@ -1,6 +1,7 @@
 /** The paths at Google that a state entry holds, or that a configuration will ask for. */
+import { recordsIn, type TpuModel } from '../../contract/state';
 import { pathOf, resourceName } from '../../tpu-api/resource-name';
-import { recordsIn, type ResourceType, type TpuModel } from '../resources/resource-type';
+import type { ResourceType } from '../resources/resource-type';
 
 export function pathsHeldBy<M extends TpuModel>(type: ResourceType<M>, entry: M): string[] {
   return pathsIn(

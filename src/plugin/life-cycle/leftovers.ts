@@ -1,7 +1,8 @@
-import type { AttemptRecord } from '../../tpu-api/attempt-record';
+import type { AttemptRecord } from '../../contract/attempt-record';
 import { type HuntNote, type Journal, pathsIn, strikeOut } from '../../tpu-api/journal';
 import { stateHash } from '../../tpu-api/owner-label';
-import type { Invocation, Notice } from './session';
+import type { Invocation } from './environment';
+import type { Notice } from './outcome';
 
 const PATHS_NAMED = 20;
 

@@ -1,16 +1,16 @@
 /** Runs a hunt, and puts whatever comes of it into state. */
-import { GONE, hasEnded } from '../../tpu-api/status';
-import type { TpuModel } from '../resources/resource-type';
+import { GONE, type TpuModel } from '../../contract/state';
+import { hasEnded } from '../../tpu-api/status';
 import type { Action } from './action';
 import { Attempt } from './attempt';
 import { candidateFor, candidatesOf } from './candidates';
 import { Hunt } from './hunt/hunt';
 import { describeOpen, notRunAgain } from './hunt/messages';
 import { warnOfStrays } from './hunt/strays';
+import type { Outcome } from './outcome';
 import { nodesOf, withStatus, withWorkers } from './outputs';
 import { bestOf } from './ranking';
 import { hasOtherLabels, outdatedLabels, safeguardsDiffer, writeLabels } from './safeguard-labels';
-import type { Outcome } from './session';
 
 /** Creates the TPU, goes on with a create that an earlier deploy left pending, or under `keep` brings it back. */
 export async function obtain<M extends TpuModel>(

@@ -1,7 +1,8 @@
 /** Terraform deletes before it creates, so what Google would refuse the successor for is asked while the TPU still runs. */
+import type { TpuModel } from '../../contract/state';
 import type { Catalog } from '../../tpu-api/client';
 import { withBothShapeForms } from '../resources/meaning';
-import type { ResourceType, TpuModel } from '../resources/resource-type';
+import type { ResourceType } from '../resources/resource-type';
 import { Action } from './action';
 import { candidatesOf } from './candidates';
 import type { Sides } from './compare';

@@ -1,9 +1,10 @@
 /** The attributes that say what Google has. */
+import type { TpuModel } from '../../contract/state';
 import { Listings } from '../../tpu-api/listings';
 import { healthOf, type Node, workerIpsOf } from '../../tpu-api/node';
 import { pathOf } from '../../tpu-api/resource-name';
 import { grantTimeOf } from '../../tpu-api/safeguards';
-import type { NodesById, TpuModel } from '../resources/resource-type';
+import type { NodesById } from '../resources/resource-type';
 import type { Action } from './action';
 import type { Attempt } from './attempt';
 

@@ -1,6 +1,8 @@
 /** Makes and reads the owner label, which identifies a TPU until its creation time is in state. */
+import type { AttemptRecord } from '../../contract/attempt-record';
+import type { PrivateData } from '../../contract/private-data';
+import type { TpuModel } from '../../contract/state';
 import { pick } from '../../formats/objects';
-import type { AttemptRecord } from '../../tpu-api/attempt-record';
 import {
   formatOwnerLabel,
   HUNT_ID_LENGTH,
@@ -11,10 +13,9 @@ import {
   parseOwnerLabel,
   stateHash,
 } from '../../tpu-api/owner-label';
-import type { Remote, ResourceType, TpuModel } from '../resources/resource-type';
+import type { Remote, ResourceType } from '../resources/resource-type';
 import type { Action } from './action';
 import type { Candidate } from './candidates';
-import type { PrivateData } from './session';
 
 const requestHash = <M extends TpuModel>(type: ResourceType<M>, values: M): string =>
   labelHash(JSON.stringify([type.meaning(values), type.scriptThatReplaces?.(values)]));

@@ -1,10 +1,12 @@
+import { isOutput } from '../../contract/attributes';
+import type { PrivateData, Succession } from '../../contract/private-data';
+import { GONE, type TpuModel } from '../../contract/state';
 import { keysOf, pick } from '../../formats/objects';
 import { checkSegment } from '../../tpu-api/resource-name';
 import { endedAfterExpiry, isPast } from '../../tpu-api/safeguards';
-import { GONE, hasEnded } from '../../tpu-api/status';
-import { isOutput } from '../protocol/schema';
+import { hasEnded } from '../../tpu-api/status';
 import type { Unknowns } from '../protocol/values';
-import { isLive, phaseInState, type ResourceType, type TpuModel } from '../resources/resource-type';
+import { isLive, phaseInState, type ResourceType } from '../resources/resource-type';
 import { secondsOf } from './action';
 import { candidatesOf, mayStayQueued } from './candidates';
 import { compareWithGoogle, compareWithPrior, importNeverReplaces, priorSpellings } from './compare';
@@ -12,9 +14,10 @@ import { notHealthy, pastExpiry, planForEnded } from './condition';
 import { isAbandoned, isProtected, protectedFrom } from './give-back';
 import { pathsHeldBy, pathsWantedBy } from './held-names';
 import { checkOffered } from './offers';
+import type { Notice } from './outcome';
 import { consentTo, successionOf } from './replacement';
 import { changesLabels } from './safeguard-labels';
-import type { Notice, PrivateData, Session, Succession } from './session';
+import type { Session } from './session';
 
 interface Proposal<M> {
   readonly prior?: M;

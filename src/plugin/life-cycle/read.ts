@@ -1,24 +1,21 @@
+import type { PrivateData } from '../../contract/private-data';
+import { GONE, recordsIn, type TpuModel } from '../../contract/state';
 import { huntIdIn } from '../../tpu-api/owner-label';
 import type { ResourceName } from '../../tpu-api/resource-name';
 import { endedAfterExpiry, labelBearerOf, safeguardsOn } from '../../tpu-api/safeguards';
-import { GONE, hasEnded } from '../../tpu-api/status';
-import {
-  holdsTpu,
-  recordsIn,
-  type Remote,
-  type ResourceType,
-  type TpuModel,
-} from '../resources/resource-type';
+import { hasEnded } from '../../tpu-api/status';
+import { holdsTpu, type Remote, type ResourceType } from '../resources/resource-type';
 import { Action, failuresOf, FEW_RETRIES } from './action';
 import { Attempt } from './attempt';
 import { candidatesOf } from './candidates';
 import { pathsHeldBy } from './held-names';
 import { notRunAgain, zoneNotRead } from './hunt/messages';
+import type { Outcome } from './outcome';
 import { existing, nodesOf, withStatus, withWorkers } from './outputs';
 import { huntIdOf, labelOn, looksOwn } from './ownership';
 import { bestOf } from './ranking';
 import { readLabels } from './safeguard-labels';
-import type { Outcome, PrivateData, Session } from './session';
+import type { Session } from './session';
 
 /** Refreshes a state entry. It stands for the TPUs of one hunt, so another of the same name is never taken for it. */
 export async function read<M extends TpuModel>(
@@ -103,7 +100,7 @@ async function othersOfHunt<M extends TpuModel>(
     if (own.some(({ remote, hasLooked }) => remote || !hasLooked)) return;
     const remote =
       own.length > 0
-        ? own[0].namesake
+        ? own[0].otherOfSameName
         : await session.listings.get(api, type.collection, action.nameIn(zone));
     if (!remote || huntIdIn(labelOn(action, remote)) !== huntId) return;
     const attempt = Attempt.of(action, zone, remote);
@@ -146,12 +143,12 @@ function readGone<M extends TpuModel>(
   mayBeDeposed: boolean,
 ): Outcome<M> {
   const { values, now } = action;
-  const { namesake, failure } = attempt;
-  const hasSuccessor = namesake !== undefined && looksOwn(action, namesake);
+  const { otherOfSameName, failure } = attempt;
+  const hasSuccessor = otherOfSameName !== undefined && looksOwn(action, otherOfSameName);
   const whose = hasSuccessor
     ? 'a later TPU of this construct, or of its like'
     : 'a TPU that this stack did not create';
-  const detail = namesake
+  const detail = otherOfSameName
     ? `Its name now belongs to ${whose}.`
     : (failure?.message ?? 'It was deleted outside Terraform, or never came to be.');
   const gone = {

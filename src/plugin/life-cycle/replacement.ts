@@ -1,14 +1,17 @@
 /** What a plan says, and tells the delete, when an edit needs a new TPU. */
 import { isDeepStrictEqual } from 'node:util';
+import type { Succession } from '../../contract/private-data';
+import type { TpuModel } from '../../contract/state';
+import { withoutSupport } from '../../contract/support-block';
 import { withoutInstanceKey } from '../../formats/resource-paths';
-import { withoutSupport } from '../../formats/support-block';
 import { isGranted } from '../../tpu-api/status';
-import { holdsTpu, phaseInState, type ResourceType, type TpuModel } from '../resources/resource-type';
+import { holdsTpu, phaseInState, type ResourceType } from '../resources/resource-type';
 import { candidateFor, candidatesOf } from './candidates';
 import type { Sides } from './compare';
 import { isAbandoned } from './give-back';
+import type { Notice } from './outcome';
 import { wasAskedAs } from './ownership';
-import type { Notice, Session, Succession } from './session';
+import type { Session } from './session';
 
 const PROPS_NAMED = 6;
 

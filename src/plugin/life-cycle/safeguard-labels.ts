@@ -1,5 +1,6 @@
 /** Keeps the labels for `deletionProtection` and `expiresAfter` in step with the state. */
 import { isDeepStrictEqual } from 'node:util';
+import type { TpuModel } from '../../contract/state';
 import { lastSegment } from '../../formats/resource-paths';
 import {
   labelBearerOf,
@@ -9,10 +10,10 @@ import {
   withSafeguards,
 } from '../../tpu-api/safeguards';
 import { hasEnded } from '../../tpu-api/status';
-import { type NodesById, phaseInState, type ResourceType, type TpuModel } from '../resources/resource-type';
+import { type NodesById, phaseInState, type ResourceType } from '../resources/resource-type';
 import type { Attempt } from './attempt';
+import type { Notice } from './outcome';
 import { existing } from './outputs';
-import type { Notice } from './session';
 
 export const safeguardsDiffer = (a: Safeguards, b: Safeguards): boolean =>
   Boolean(a.deletionProtection) !== Boolean(b.deletionProtection) ||

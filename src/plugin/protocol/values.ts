@@ -1,7 +1,8 @@
 /** Converts between Terraform's values and typed models, whose keys are in camel case and which have no nulls. */
 import { decode, encode, ExtData } from '@msgpack/msgpack';
+import { type Field, type FieldTypes, object } from '../../contract/fields';
+import { join, mapElements, readModel } from '../../contract/read-model';
 import { snakeCase } from '../../formats/snake-case';
-import { type Field, type Fields, object } from '../../tpu-api/fields';
 
 export interface WireValue {
   readonly msgpack: Uint8Array;
@@ -38,30 +39,23 @@ export interface Decoded<M> {
   readonly unknowns: Unknowns;
 }
 
-export function fromWire<M>({ msgpack }: WireValue, fields: Fields): Decoded<M> {
+export function fromWire<M>({ msgpack }: WireValue, fields: FieldTypes): Decoded<M> {
   // The decoder's own strings lose a leading byte order mark.
   return fromTerraform(decode(msgpack, { rawStrings: true }), fields);
 }
 
 /** Reads values under Terraform's names, as stored state has them. */
-export function fromTerraform<M>(given: unknown, fields: Fields): Decoded<M> {
+export function fromTerraform<M>(given: unknown, fields: FieldTypes): Decoded<M> {
   const unknowns = new Map<string, ExtData>();
-  const read = (value: unknown, field: Field, path: string): unknown => {
+  const values = readModel(given, fields, (value, path) => {
     if (value instanceof ExtData) return void unknowns.set(path, value);
-    if (value === null || value === undefined) return undefined;
-    if (value instanceof Uint8Array) return Buffer.from(value).toString();
-    if (!field.fields) return mapElements(value, field, path, read);
-    const entries = Object.entries(field.fields).map(([key, inner]) => [
-      key,
-      read((value as Record<string, unknown>)[snakeCase(key)], inner, join(path, key)),
-    ]);
-    return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
-  };
-  return { values: read(given, object(fields), '') as M | undefined, unknowns: new Unknowns(unknowns) };
+    return value instanceof Uint8Array ? Buffer.from(value).toString() : value;
+  });
+  return { values: values as M | undefined, unknowns: new Unknowns(unknowns) };
 }
 
 /** Terraform wants every attribute of the schema and no other, with null for what is unset. */
-export function toWire(values: object | undefined, fields: Fields, unknowns = new Unknowns()): WireValue {
+export function toWire(values: object | undefined, fields: FieldTypes, unknowns = new Unknowns()): WireValue {
   const write = (value: unknown, field: Field, path: string): unknown => {
     if (unknowns.at(path) || value === undefined) return unknowns.at(path) ?? null;
     if (!field.fields) return mapElements(value, field, path, write);
@@ -72,19 +66,4 @@ export function toWire(values: object | undefined, fields: Fields, unknowns = ne
     return Object.fromEntries(entries);
   };
   return { msgpack: encode(write(values, object(fields), '')) };
-}
-
-const join = (path: string, key: string | number): string => (path ? `${path}.${key}` : String(key));
-
-function mapElements(
-  value: unknown,
-  { element }: Field,
-  path: string,
-  convert: (value: unknown, field: Field, path: string) => unknown,
-): unknown {
-  if (!element) return value;
-  if (Array.isArray(value)) return value.map((item, index) => convert(item, element, join(path, index)));
-  return Object.fromEntries(
-    Object.entries(value as object).map(([key, item]) => [key, convert(item, element, join(path, key))]),
-  );
 }

@@ -1,6 +1,6 @@
 /** Compares a request with what Google returns, which has defaults filled in and names completed. */
+import { withoutSupport } from '../../contract/support-block';
 import { lastSegment, withoutApiHost } from '../../formats/resource-paths';
-import { withoutSupport } from '../../formats/support-block';
 
 const isSet = (value: unknown): boolean => Boolean(value);
 

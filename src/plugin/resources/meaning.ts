@@ -1,8 +1,8 @@
 /** Reduces a request to what it asks for, so that another spelling of it replaces nothing. */
 import { generationNamed, shapeOfType, typeOfSize } from '../../catalog/shapes';
 import { chipsIn } from '../../catalog/topology';
+import { withoutSupport } from '../../contract/support-block';
 import { lastSegment } from '../../formats/resource-paths';
-import { withoutSupport } from '../../formats/support-block';
 import { DEFAULT_BOOT_DISK_GB, type NetworkConfig, type NodeBody } from '../../tpu-api/node';
 import type { Zone } from '../../tpu-api/resource-name';
 import { nodeBody } from './node-request';

@@ -1,12 +1,12 @@
 /** A node's changes in place. Label keys, metadata keys and tags that others added are neither read nor removed. */
 import { isDeepStrictEqual } from 'node:util';
+import { withoutSupport } from '../../contract/support-block';
 import { keysOf } from '../../formats/objects';
-import { withoutSupport } from '../../formats/support-block';
 import type { Node, NodeBody } from '../../tpu-api/node';
 import { resourceName } from '../../tpu-api/resource-name';
 import { differenceLine, differences } from './differences';
 import { metadataMeaning } from './meaning';
-import type { NodeModel } from './node';
+import type { NodeModel } from './node-attributes';
 import { nodeBody, withOptionNetwork } from './node-request';
 import type { InPlaceChanges } from './resource-type';
 
@@ -89,7 +89,7 @@ export const nodeChanges: InPlaceChanges<NodeModel, 'nodes'> = {
   changeablePaths: (values) =>
     withOptionNetwork(values, values.grantedOption ?? {}).networkConfigs ? [] : [EXTERNAL_IPS],
 
-  respelt: (prior, planned) =>
+  unchangedInMeaning: (prior, planned) =>
     isDeepStrictEqual(metadataMeaning(prior.metadata), metadataMeaning(planned.metadata)) ? ['metadata'] : [],
 
   affectedOutputs: (prior, planned, isUnknown) =>

@@ -1,15 +1,15 @@
 /** A node's attributes as Google is to receive them, on their own or inside a queued resource. */
+import type { CapacityOption } from '../../contract/attempt-record';
+import { OWNER_LABEL } from '../../contract/labels';
 import { keysOf, pick } from '../../formats/objects';
 import {
   diskPath,
   networkPath,
-  OWNER_LABEL,
   regionOfZone,
   reservationPath,
   subnetworkPath,
   withoutApiHost,
 } from '../../formats/resource-paths';
-import type { CapacityOption } from '../../tpu-api/attempt-record';
 import { type NetworkConfig, NODE_FIELDS, type NodeBody } from '../../tpu-api/node';
 import type { Zone } from '../../tpu-api/resource-name';
 import { withSafeguards } from '../../tpu-api/safeguards';

@@ -1,28 +1,17 @@
 /** The resource `tpuapi_node`. */
+import type { CapacityOption } from '../../contract/attempt-record';
+import { RESOURCE_TYPES } from '../../contract/resource-types';
 import { keysOf, pick } from '../../formats/objects';
 import { lastSegment } from '../../formats/resource-paths';
-import type { CapacityOption } from '../../tpu-api/attempt-record';
-import { BOOL, listOf, type Model, NUMBER, object, STRING } from '../../tpu-api/fields';
 import { NODE_FIELDS, type NodeBody, nodeNeedsAlpha } from '../../tpu-api/node';
 import { resourceName } from '../../tpu-api/resource-name';
 import { capacityTypeOf, nodePhase, nodeStatus } from '../../tpu-api/status';
-import { output } from '../protocol/schema';
 import { differences } from './differences';
 import { canonical, metadataMeaning, nodeMeaning, withBothShapeForms } from './meaning';
+import { NODE_ATTRIBUTES, type NodeModel } from './node-attributes';
 import { CHANGEABLE, nodeChanges } from './node-changes';
 import { checkSpotModel, nodeBody, observeNode, withLabels, withOptionNetwork } from './node-request';
-import { COMMON_ATTRIBUTES, type ResourceType } from './resource-type';
-
-const ATTRIBUTES = {
-  ...COMMON_ATTRIBUTES,
-  ...NODE_FIELDS,
-  replaceOnScriptChange: BOOL,
-  // The same form as google-beta's attribute, so that one construct can refer to either.
-  networkEndpoints: output(
-    listOf(object({ ipAddress: STRING, port: NUMBER, accessConfig: listOf(object({ externalIp: STRING })) })),
-  ),
-};
-export type NodeModel = Model<typeof ATTRIBUTES>;
+import type { ResourceType } from './resource-type';
 
 const FIXED = keysOf(NODE_FIELDS).filter((key) => !(CHANGEABLE as readonly string[]).includes(key));
 
@@ -42,10 +31,10 @@ function schedulingFor({ spot, reservationName }: CapacityOption): NodeBody['sch
 }
 
 export const node: ResourceType<NodeModel, 'nodes'> = {
-  name: 'tpuapi_node',
-  betaName: 'google_tpu_v2_vm',
+  name: RESOURCE_TYPES.nodes.bundled,
+  betaName: RESOURCE_TYPES.nodes.beta,
   collection: 'nodes',
-  attributes: ATTRIBUTES,
+  attributes: NODE_ATTRIBUTES,
   fixed: FIXED,
   inPlace: nodeChanges,
 

@@ -1,9 +1,12 @@
 /** The resource `tpuapi_queued_resource`. */
+import { output, required } from '../../contract/attributes';
+import { BOOL, listOf, type Model, object, STRING, STRING_MAP, STRINGS } from '../../contract/fields';
+import { RESOURCE_TYPES } from '../../contract/resource-types';
+import { COMMON_ATTRIBUTES } from '../../contract/state';
 import { durationSeconds } from '../../formats/duration';
 import { keysOf, pick } from '../../formats/objects';
 import { lastSegment, reservationPath } from '../../formats/resource-paths';
 import { utcTime } from '../../formats/time';
-import { BOOL, listOf, type Model, object, STRING, STRING_MAP, STRINGS } from '../../tpu-api/fields';
 import { NODE_FIELDS } from '../../tpu-api/node';
 import {
   MULTISLICE_FIELDS,
@@ -14,7 +17,6 @@ import {
 } from '../../tpu-api/queued-resource';
 import { parentOf, resourceName } from '../../tpu-api/resource-name';
 import { capacityTypeOf, requestPhase, requestStatus } from '../../tpu-api/status';
-import { output, required } from '../protocol/schema';
 import { differenceLine, differences } from './differences';
 import { canonical, nodeMeaning, spotAndModel, withBothShapeForms } from './meaning';
 import {
@@ -25,7 +27,7 @@ import {
   withOptionNetwork,
   withoutUnset,
 } from './node-request';
-import { COMMON_ATTRIBUTES, type ResourceType } from './resource-type';
+import type { ResourceType } from './resource-type';
 
 const REQUEST_ATTRIBUTES = {
   nodeSpecs: required(
@@ -116,8 +118,8 @@ function terms({ spot, bestEffort, provisioningModel, ...request }: QueuedResour
 }
 
 export const queuedResource: ResourceType<RequestModel, 'queuedResources'> = {
-  name: 'tpuapi_queued_resource',
-  betaName: 'google_tpu_v2_queued_resource',
+  name: RESOURCE_TYPES.queuedResources.bundled,
+  betaName: RESOURCE_TYPES.queuedResources.beta,
   collection: 'queuedResources',
   attributes: ATTRIBUTES,
   fixed: keysOf(REQUEST_ATTRIBUTES),

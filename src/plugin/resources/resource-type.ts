@@ -1,49 +1,14 @@
 /** What the provider's two resources have in common, and what each must supply. */
-import type { CapacityType } from '../../formats/capacity-type';
-import { ATTEMPT, CAPACITY_OPTION, type CapacityOption } from '../../tpu-api/attempt-record';
+import type { CapacityOption } from '../../contract/attempt-record';
+import type { Attributes } from '../../contract/attributes';
+import type { CapacityType } from '../../contract/capacity-type';
+import type { Collection } from '../../contract/resource-types';
+import { GONE, type TpuModel } from '../../contract/state';
 import type { CreateOptions, Operation, Resources, TpuApi } from '../../tpu-api/client';
-import { BOOL, listOf, type Model, object, STRING, STRINGS } from '../../tpu-api/fields';
 import type { Node, NodeBody } from '../../tpu-api/node';
-import type { Collection, ResourceName } from '../../tpu-api/resource-name';
+import type { ResourceName } from '../../tpu-api/resource-name';
 import type { Safeguards } from '../../tpu-api/safeguards';
-import { GONE, hasEnded, type Phase, type TpuStatus } from '../../tpu-api/status';
-import { type Attributes, defaulted, output, required } from '../protocol/schema';
-
-/** Raise it, and migrate in UpgradeResourceState, when stored attributes change their meaning. */
-export const SCHEMA_VERSION = 1;
-
-export const COMMON_ATTRIBUTES = {
-  name: required(STRING),
-  project: defaulted(STRING),
-  zone: defaulted(STRING),
-  timeouts: object({ create: STRING, update: STRING, delete: STRING }),
-  deletionProtection: BOOL,
-  deletionPolicy: STRING,
-  replaceWhenEnded: BOOL,
-  runOnce: BOOL,
-  allowReplacement: BOOL,
-  expiresAfter: STRING,
-  capacityOptions: listOf(object(CAPACITY_OPTION)),
-  /** The resource's first address, from which its owner label is made. */
-  ownerKey: defaulted(STRING),
-  id: output(STRING),
-  createTime: output(STRING),
-  grantTime: output(STRING),
-  state: output(STRING),
-  stateReason: output(STRING),
-  capacityType: output(STRING),
-  grantedOption: output(object(CAPACITY_OPTION)),
-  health: output(STRING),
-  healthReason: output(STRING),
-  workerIps: output(STRINGS),
-  /** The create is not finished, so the next deploy goes on with it. */
-  pending: output(BOOL),
-  /** While it is pending, everything that may exist for it at Google. */
-  attempts: output(listOf(object(ATTEMPT))),
-  /** The labels on the TPU do not yet say what `deletionProtection` and `expiresAfter` say. */
-  labelsOutdated: output(BOOL),
-};
-export type TpuModel = Model<typeof COMMON_ATTRIBUTES>;
+import { hasEnded, type Phase, type TpuStatus } from '../../tpu-api/status';
 
 export type Remote<C extends Collection = Collection> = Resources[C];
 
@@ -111,7 +76,7 @@ export interface InPlaceChanges<M, C extends Collection> {
   /** The paths inside unchangeable attributes that can change nonetheless. */
   changeablePaths(values: M): string[];
   /** The changeable attributes that say the same in both. */
-  respelt(prior: M, planned: M): string[];
+  unchangedInMeaning(prior: M, planned: M): string[];
   /** The outputs that the change alters. */
   affectedOutputs(prior: M, planned: M, isUnknown: (path: string) => boolean): string[];
   /** The changeable attributes whose change is to replace the resource nonetheless. */
@@ -127,9 +92,6 @@ export function phaseInState<M extends TpuModel>(type: ResourceType<M>, values: 
   const { state = 'CREATING', capacityType = type.capacityType(values) } = values;
   return state === GONE ? 'ended' : type.phaseOf(state, capacityType);
 }
-
-export const recordsIn = (entry: TpuModel): { zone?: string }[] =>
-  entry.attempts ?? (entry.state === GONE ? [] : [entry]);
 
 /** False for an entry that holds only what a failed create left to be deleted, or whose TPU is known to be gone. */
 export const holdsTpu = ({ state, attempts }: TpuModel): boolean =>

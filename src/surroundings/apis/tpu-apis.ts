@@ -76,7 +76,7 @@ function enableForMembers(
   allEnabled: TerraformResource | undefined,
 ): void {
   const placements = new Map(
-    tpusBelow(stack).map(({ construct, candidates }) => [construct, candidates[0].placement]),
+    tpusBelow(stack).map(({ construct, places }) => [construct, places[0].placement]),
   );
   const ofMembers = StackChecks.of(stack).members.flatMap(({ node }) =>
     node.children.filter(TerraformResource.isTerraformResource),

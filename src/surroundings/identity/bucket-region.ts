@@ -1,6 +1,6 @@
-import type { Candidate, TpuEntry } from '../../app/inventory';
+import type { ITpuBucket, ITpuIdentity } from '../../app/interfaces';
+import type { Place, TpuEntry } from '../../app/inventory';
 import type { Review, Rule } from '../../app/stack-checks';
-import type { ITpuBucket, ITpuIdentity } from '../../app/surroundings';
 import { isKnown, known } from '../../terraform/tokens';
 import { isRegion } from '../../validation/values';
 
@@ -12,7 +12,7 @@ export function warnIfBucketIsFar(
   review: Review,
   bucket: ITpuBucket,
   tpu: TpuEntry,
-  places: readonly Candidate[],
+  places: readonly Place[],
 ): void {
   const location = known(bucket.location)?.toLowerCase();
   if (!location || !(isRegion(location) || MULTI_REGIONS.includes(location))) return;
@@ -20,7 +20,7 @@ export function warnIfBucketIsFar(
     .map(({ placement }) => placement.region)
     .find((each) => isKnown(each) && each !== location);
   if (region === undefined) return;
-  const cause = `The bucket ${bucket.node.path} is in ${location} and the TPU ${tpu.candidates.length > 1 ? 'may be ' : ''}in ${region}, so transfer is billed.`;
+  const cause = `The bucket ${bucket.node.path} is in ${location} and the TPU ${tpu.places.length > 1 ? 'may be ' : ''}in ${region}, so transfer is billed.`;
   review
     .problemsOf(tpu.construct)
     .warn('BUCKET_IN_OTHER_REGION', location, `${cause} Use a bucket in ${region}.`);
@@ -29,9 +29,7 @@ export function warnIfBucketIsFar(
 export function bucketIsNear(identity: ITpuIdentity, bucket: ITpuBucket): Rule {
   return (review) => {
     for (const tpu of known(bucket.location) ? review.ownTpus : []) {
-      const granted = tpu.candidates.filter(({ groups }) =>
-        groups.some((group) => group.identity === identity),
-      );
+      const granted = tpu.places.filter(({ groups }) => groups.some((group) => group.identity === identity));
       warnIfBucketIsFar(review, bucket, tpu, granted);
     }
   };

@@ -2,8 +2,8 @@ import { type TerraformProvider, TerraformResource, TerraformStack } from 'cdktf
 import { Construct } from 'constructs';
 import { isBare, refuseAbstract } from '../../app/abstract';
 import { defaultProject } from '../../app/default-location';
+import { bucket as bucketReader, type ITpuBucket, type ITpuIdentity } from '../../app/interfaces';
 import { StackChecks } from '../../app/stack-checks';
-import { bucket as bucketReader, type ITpuBucket, type ITpuIdentity } from '../../app/surroundings';
 import { lastSegment } from '../../formats/resource-paths';
 import { shortHash } from '../../formats/slug';
 import { google } from '../../terraform/bindings';

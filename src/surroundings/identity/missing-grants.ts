@@ -1,6 +1,6 @@
 /** What a script needs and the account that it runs as was never granted. */
+import type { ITpuBucket, ITpuIdentity } from '../../app/interfaces';
 import type { Review } from '../../app/stack-checks';
-import type { ITpuBucket, ITpuIdentity } from '../../app/surroundings';
 import { isKnown } from '../../terraform/tokens';
 import type { Problems } from '../../validation/problems';
 

@@ -1,8 +1,8 @@
 import type { ServiceAccount } from '@cdktf/provider-google/lib/service-account';
 import type { Construct } from 'constructs';
 import { defaultName } from '../../app/default-name';
+import type { ITpuIdentity } from '../../app/interfaces';
 import { readProps } from '../../app/read-props';
-import type { ITpuIdentity } from '../../app/surroundings';
 import { google } from '../../terraform/bindings';
 import { supportFields, type SupportProps } from '../../validation/meta-arguments';
 import { rfc1035Name } from '../../validation/names';

@@ -1,8 +1,8 @@
 /** Which addresses go where in a TpuNetwork. */
+import type { ITpuNetwork } from '../../app/interfaces';
 import { mostAtOnce, type SliceGroup, times } from '../../app/inventory';
 import type { Rule } from '../../app/stack-checks';
-import type { ITpuNetwork } from '../../app/surroundings';
-import { type Block, blocksOverlap, formatBlock, parseBlock } from '../../formats/cidr';
+import { blocksOverlap, type CidrBlock, formatBlock, parseBlock } from '../../formats/cidr';
 import { shortHash } from '../../formats/slug';
 import { isKnown } from '../../terraform/tokens';
 import type { Problems } from '../../validation/problems';
@@ -13,7 +13,7 @@ const NODE_PREFIX = 29;
 const NODE_BLOCK_SIZE = 8;
 const RESERVED_BY_GOOGLE = 4;
 
-const blockOf = (cidr: string | undefined): Block | undefined =>
+const blockOf = (cidr: string | undefined): CidrBlock | undefined =>
   isKnown(cidr) ? parseBlock(cidr) : undefined;
 
 function overlap(a: string | undefined, b: string | undefined): boolean {

@@ -1,7 +1,7 @@
 /** What a TPU needs on a network, whoever made the network. */
 import type { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
-import type { ITpuNetwork } from '../../app/surroundings';
+import type { ITpuNetwork } from '../../app/interfaces';
 import { google } from '../../terraform/bindings';
 import { replacedWith } from '../../terraform/references';
 import { NatMode, type TpuNetworkOptions } from './network-props';

@@ -1,9 +1,9 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { isBare, refuseAbstract } from '../../app/abstract';
+import type { ITpuNetwork } from '../../app/interfaces';
 import { readProps } from '../../app/read-props';
 import { StackChecks } from '../../app/stack-checks';
-import type { ITpuNetwork } from '../../app/surroundings';
 import type { Problems } from '../../validation/problems';
 import type { Reader } from '../../validation/readers';
 import { checkRanges, nodeBlockFor, subnetHasRoom } from './address-plan';

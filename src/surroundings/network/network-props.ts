@@ -1,15 +1,15 @@
-import { type ITpuNetwork, network } from '../../app/surroundings';
+import { type ITpuNetwork, network } from '../../app/interfaces';
 import { LIMITS } from '../../validation/limits';
 import { supportFields, type SupportProps } from '../../validation/meta-arguments';
 import { rfc1035Name } from '../../validation/names';
 import {
   choice,
-  type Fields,
   integer,
   knownAtSynth,
   listOf,
   objectOf,
   plainFlag,
+  type Readers,
   refine,
   word,
 } from '../../validation/readers';
@@ -102,7 +102,7 @@ export interface ExistingNetworkProps extends TpuNetworkOptions {
   readonly createFirewallRules?: boolean;
 }
 
-const optionFields: Fields<TpuNetworkOptions> = {
+const optionFields: Readers<TpuNetworkOptions> = {
   name: rfc1035Name(63 - '-workers'.length),
   region,
   cidrBlock: cidr(),

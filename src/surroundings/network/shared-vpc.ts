@@ -3,7 +3,7 @@ import type { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { projectLookup } from '../../app/default-location';
 import { defaultName } from '../../app/default-name';
-import type { ITpuNetwork } from '../../app/surroundings';
+import type { ITpuNetwork } from '../../app/interfaces';
 import { google } from '../../terraform/bindings';
 import { ForgottenResource } from '../../terraform/raw-blocks';
 import { addressOf } from '../../terraform/stack-index';

@@ -3,7 +3,7 @@ import type { ComputeSubnetwork } from '@cdktf/provider-google/lib/compute-subne
 import type { Construct } from 'constructs';
 import { defaultRegion } from '../../app/default-location';
 import { defaultName } from '../../app/default-name';
-import type { ITpuNetwork } from '../../app/surroundings';
+import type { ITpuNetwork } from '../../app/interfaces';
 import { google } from '../../terraform/bindings';
 import { ExistingNetwork } from './existing-network';
 import { TpuNetworkBase } from './network-base';

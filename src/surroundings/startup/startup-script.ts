@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { bucket as bucketReader, type ITpuBucket } from '../../app/surroundings';
+import { bucket as bucketReader, type ITpuBucket } from '../../app/interfaces';
 import { dataDiskName } from '../../formats/resource-paths';
 import { LIMITS } from '../../validation/limits';
 import { readArgument, readArguments } from '../../validation/read-arguments';

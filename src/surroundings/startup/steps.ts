@@ -2,7 +2,7 @@
  * The shell behind each startup step. Every value goes through shellQuote.
  * Changing what a step renders for the same options replaces users' TPUs. Improve support.ts instead.
  */
-import type { ITpuBucket } from '../../app/surroundings';
+import type { ITpuBucket } from '../../app/interfaces';
 import { shellQuote } from '../../terraform/shell';
 import { asToken } from '../../terraform/tokens';
 import { supportBlock, type Tool } from './support';

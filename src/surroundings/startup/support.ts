@@ -1,5 +1,5 @@
 /** The shell that makes the steps work on a host that has only just booted. A function named after a program wraps it. */
-import { SUPPORT_BEGINS, SUPPORT_ENDS } from '../../formats/support-block';
+import { SUPPORT_BEGINS, SUPPORT_ENDS } from '../../contract/support-block';
 import { METADATA_TTL_SECONDS, RENAME_DIR_LIMIT, USUAL_CACHE_MIB } from '../storage/fuse';
 
 const FAILURE_NOTICE = `report_outcome() {

@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
 import { isBare, refuseAbstract } from '../../app/abstract';
-import { identity as identityReader, type ITpuBucket, type ITpuIdentity } from '../../app/surroundings';
+import { identity as identityReader, type ITpuBucket, type ITpuIdentity } from '../../app/interfaces';
 import { readArgument } from '../../validation/read-arguments';
 import { refine, word } from '../../validation/readers';
 

@@ -1,5 +1,5 @@
 /** What lets a mounted bucket serve as one folder of all hosts. gcsfuse's own defaults depend on the machine type. */
-import type { ITpuBucket } from '../../app/surroundings';
+import type { ITpuBucket } from '../../app/interfaces';
 
 /** The most objects in a folder that is renamed, as Orbax does to commit a checkpoint. On most TPUs the default is none. */
 export const RENAME_DIR_LIMIT = 200_000;

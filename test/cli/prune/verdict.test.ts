@@ -117,6 +117,11 @@ test.each<[string, string, object]>([
     'not in state, with deletionProtection in the code',
     'left',
     { code: { deletion_protection: '${var.on}' } },
+    [
+      'ended, and imported by hand with no deploy since',
+      'left',
+      { ...ENDED, label: '', private: { observed: true } },
+    ],
   ],
   ['not in state, and about to be imported', 'left', { imports: [{ id: 'us-east5-a/tpu-3' }] }],
   ['that a killed deploy noted', 'orphan', { note: {} }],

@@ -5,12 +5,12 @@
 import { deepEqual, doesNotMatch } from 'node:assert/strict';
 import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
+import { OUTPUT_ATTRIBUTES } from '../../../src/contract/restore-order';
 import { snakeCase } from '../../../src/formats/snake-case';
 import { fromWire, toWire } from '../../../src/plugin/protocol/values';
 import { providerHandlers } from '../../../src/plugin/provider';
 import { node } from '../../../src/plugin/resources/node';
 import { queuedResource } from '../../../src/plugin/resources/queued-resource';
-import { OUTPUT_ATTRIBUTES } from '../../../src/tpu-api/restore-order';
 import { SETTING_FIELDS } from '../../../src/tpu-api/settings';
 import type { Cloud } from './cloud';
 import { Folder } from './folder';

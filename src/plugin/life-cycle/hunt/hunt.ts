@@ -1,14 +1,14 @@
 import { setMaxListeners } from 'node:events';
+import type { TpuModel } from '../../../contract/state';
 import { LONGEST_POLL_MS } from '../../../tpu-api/deadline';
 import { type Diagnosis, explain } from '../../../tpu-api/errors';
 import { hasEnded } from '../../../tpu-api/status';
-import type { TpuModel } from '../../resources/resource-type';
 import { type Action, FEW_RETRIES } from '../action';
 import { Attempt } from '../attempt';
 import { type Candidate, candidateFor } from '../candidates';
+import type { Notice } from '../outcome';
 import { newLabel } from '../ownership';
 import { bestOf } from '../ranking';
-import type { Notice } from '../session';
 import { decide, type Decision, type Order } from './decide';
 import { inherit } from './inheritance';
 import { Itinerary } from './itinerary';

@@ -1,14 +1,14 @@
 /** What a create takes over from deploys that were killed at its address. */
-import type { AttemptRecord } from '../../../tpu-api/attempt-record';
+import type { AttemptRecord } from '../../../contract/attempt-record';
+import type { TpuModel } from '../../../contract/state';
 import { WaitEnded } from '../../../tpu-api/deadline';
 import { isGranted } from '../../../tpu-api/status';
-import type { TpuModel } from '../../resources/resource-type';
 import { type Action, failuresOf } from '../action';
 import { Attempt } from '../attempt';
 import type { Candidate } from '../candidates';
 import { giveBack } from '../give-back';
+import type { Notice } from '../outcome';
 import { wasAskedAs } from '../ownership';
-import type { Notice } from '../session';
 import { describeOpen, describeWait, grantedOtherwise } from './messages';
 
 interface Inheritance {

@@ -1,6 +1,6 @@
+import type { TpuModel } from '../../../contract/state';
 import { regionOfZone } from '../../../formats/resource-paths';
 import type { Diagnosis } from '../../../tpu-api/errors';
-import type { TpuModel } from '../../resources/resource-type';
 import type { Action } from '../action';
 import type { Candidate } from '../candidates';
 import { HuntLog } from './messages';

@@ -1,12 +1,12 @@
 /** What a user is told while a TPU is awaited, and when it could not be had. */
+import type { TpuModel } from '../../../contract/state';
 import { lastSegment } from '../../../formats/resource-paths';
 import { type Diagnosis, explain } from '../../../tpu-api/errors';
 import type { ResourceName } from '../../../tpu-api/resource-name';
 import type { Phase } from '../../../tpu-api/status';
-import type { TpuModel } from '../../resources/resource-type';
 import type { Attempt } from '../attempt';
 import { describePlace } from '../candidates';
-import type { Notice } from '../session';
+import type { Notice } from '../outcome';
 
 const duration = (milliseconds: number): string =>
   milliseconds % 60_000 === 0 ? `${milliseconds / 60_000}m` : `${milliseconds / 1000}s`;

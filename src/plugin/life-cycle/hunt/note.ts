@@ -1,4 +1,4 @@
-import type { TpuModel } from '../../resources/resource-type';
+import type { TpuModel } from '../../../contract/state';
 import type { Action } from '../action';
 import type { Slot } from './slot';
 

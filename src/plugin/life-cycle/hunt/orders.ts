@@ -1,6 +1,6 @@
 /** The calls with which a slot carries out an order. */
+import type { TpuModel } from '../../../contract/state';
 import { hasEnded, isGranted } from '../../../tpu-api/status';
-import type { TpuModel } from '../../resources/resource-type';
 import { giveBack, type Warrant } from '../give-back';
 import type { Order } from './decide';
 import type { Itinerary } from './itinerary';

@@ -1,6 +1,6 @@
 /** Sends a slot's create, and sees to a name that is taken. */
+import type { TpuModel } from '../../../contract/state';
 import { ApiError } from '../../../tpu-api/errors';
-import type { TpuModel } from '../../resources/resource-type';
 import { Attempt } from '../attempt';
 import { giveBack } from '../give-back';
 import type { Slot } from './slot';
@@ -40,12 +40,12 @@ async function resolveConflict<M extends TpuModel>(
   const { action, target } = attempt;
   const graceEnds = action.now + NAME_GRACE_MS;
   let holder: Attempt<M> | undefined;
-  for (await attempt.look(); attempt.namesake; await attempt.look()) {
-    if (holder?.record.createTime === attempt.namesake.createTime) holder.see(attempt.namesake);
-    else holder = Attempt.of(action, target.zone, attempt.namesake);
+  for (await attempt.look(); attempt.otherOfSameName; await attempt.look()) {
+    if (holder?.record.createTime === attempt.otherOfSameName.createTime) holder.see(attempt.otherOfSameName);
+    else holder = Attempt.of(action, target.zone, attempt.otherOfSameName);
     const claim = await claimOn(holder, huntId);
     if (claim === 'own') return void Object.assign(slot, { attempt: holder, isHistory: true });
-    if (claim === 'remains') await giveBack(holder, { is: 'ended-namesake' });
+    if (claim === 'remains') await giveBack(holder, { is: 'ended-of-same-name' });
     else if (holder.phase !== 'deleting' && action.now > graceEnds)
       return attempt.fail(nameTaken(holder, claim));
     await action.deadline.poll();

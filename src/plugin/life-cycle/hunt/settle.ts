@@ -1,7 +1,7 @@
 /** Draws the consequences of what the last calls showed. It makes no call itself. */
+import type { TpuModel } from '../../../contract/state';
 import type { Diagnosis } from '../../../tpu-api/errors';
 import { hasEnded, isGranted } from '../../../tpu-api/status';
-import type { TpuModel } from '../../resources/resource-type';
 import { type Candidate, candidateFor } from '../candidates';
 import type { Itinerary } from './itinerary';
 import { deletedMeanwhile, neverAnswered } from './messages';

@@ -1,8 +1,8 @@
-import type { AttemptRecord } from '../../../tpu-api/attempt-record';
+import type { AttemptRecord } from '../../../contract/attempt-record';
+import type { TpuModel } from '../../../contract/state';
 import { FIRST_POLL_MS, pollAfter } from '../../../tpu-api/deadline';
 import { ApiError, type Diagnosis } from '../../../tpu-api/errors';
 import { hasEnded, isGranted } from '../../../tpu-api/status';
-import type { TpuModel } from '../../resources/resource-type';
 import type { Attempt } from '../attempt';
 import { type Candidate, mayStayQueued } from '../candidates';
 import type { Order, Standing } from './decide';

@@ -2,13 +2,14 @@
  * What a deploy that was killed on another machine may have left under a create's name, in a zone that the code no longer
  * allows. Nothing proves whose it is, so it is only warned of.
  */
+import type { TpuModel } from '../../../contract/state';
 import { lastSegment, segmentAfter } from '../../../formats/resource-paths';
 import { Deadline } from '../../../tpu-api/deadline';
 import { hasEnded } from '../../../tpu-api/status';
-import type { Remote, TpuModel } from '../../resources/resource-type';
+import type { Remote } from '../../resources/resource-type';
 import { Action } from '../action';
+import type { Notice } from '../outcome';
 import { labelOn, looksOwn } from '../ownership';
-import type { Notice } from '../session';
 
 const SECONDS = 15;
 
@@ -19,7 +20,7 @@ function hasty<M extends TpuModel>({ session, type, values }: Action<M>): Action
 }
 
 /** The TPUs of the create's name in all zones. One list serves the whole apply. */
-async function namesakesOf<M extends TpuModel>(action: Action<M>): Promise<Remote[]> {
+async function tpusOfSameName<M extends TpuModel>(action: Action<M>): Promise<Remote[]> {
   const { session, type, values } = action;
   // Its predecessor is then still there, in a state entry that a create cannot see.
   if (session.createsBeforeDestroying(values.ownerKey)) return [];
@@ -39,7 +40,7 @@ export async function warnOfStrays<M extends TpuModel>(
   known: ReadonlySet<string>,
 ): Promise<Notice[]> {
   const { type, values } = action;
-  const suspects = (await namesakesOf(action)).filter(
+  const suspects = (await tpusOfSameName(action)).filter(
     (remote) => looksOwn(action, remote) && !known.has(labelOn(action, remote)),
   );
   const warnings = suspects.map(async ({ name, createTime }): Promise<Notice[]> => {

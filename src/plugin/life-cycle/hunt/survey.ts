@@ -1,8 +1,9 @@
 /** What holds a hunt's name in a zone, and whose it is. */
+import type { TpuModel } from '../../../contract/state';
 import { ApiError, type Diagnosis } from '../../../tpu-api/errors';
 import { ABANDONED, huntIdIn, ownerLabelOn } from '../../../tpu-api/owner-label';
 import { hasEnded } from '../../../tpu-api/status';
-import type { Remote, TpuModel } from '../../resources/resource-type';
+import type { Remote } from '../../resources/resource-type';
 import type { Action } from '../action';
 import { Attempt } from '../attempt';
 import { nodesOf } from '../outputs';

@@ -2,7 +2,8 @@
 import type { Cloud } from './cloud';
 import { link, pathOf } from './compute';
 import { poolsOf } from './gke-pools';
-import { idIn, last, projectOf, regionOf, type Service } from './service';
+import type { Service } from './routes';
+import { idIn, last, projectOf, regionOf } from './service';
 
 /** Google may return fewer than were asked for, so a small page makes every client follow the tokens. */
 const PAGE_SIZE = 3;

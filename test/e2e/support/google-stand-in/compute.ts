@@ -1,6 +1,7 @@
 /** What all resources of Compute Engine have alike. */
 import type { Cloud } from './cloud';
-import { type Build, check, idIn, last, projectOf, regionOf, type Route, type Service } from './service';
+import type { Build, Route, Service } from './routes';
+import { check, idIn, last, projectOf, regionOf } from './service';
 
 export const link = (path: string) => `https://www.googleapis.com/compute/v1/${path}`;
 

@@ -2,7 +2,8 @@ import type { Cloud } from './cloud';
 import { pathOf } from './compute';
 import { subnetworkAt } from './compute-networks';
 import { buildPool, fullVersion, poolsOf, updatePoolOf } from './gke-pools';
-import { type Build, check, idIn, last, projectOf, Refusal, regionOf, type Service } from './service';
+import type { Build, Service } from './routes';
+import { check, idIn, last, projectOf, Refusal, regionOf } from './service';
 
 /** With no fields it is a cluster on the default network that has Workload Identity. */
 const buildCluster: Build = (_, path, sent) => {

@@ -2,7 +2,8 @@ import type { Cloud } from './cloud';
 import { link, pathOf } from './compute';
 import { subnetworkAt } from './compute-networks';
 import { accountExists, checkSharedVpc } from './iam';
-import { type Build, check, idIn, last, projectOf, regionOf, type Route, type Service } from './service';
+import type { Build, Route, Service } from './routes';
+import { check, idIn, last, projectOf, regionOf } from './service';
 import { checkDiskType, checkSliceSize, chipsOf, hostsIn, takesOnlyHyperdisk } from './tpu-machines';
 
 const clusterOf = (pool: string) => pool.replace(/\/nodePools\/.*/, '');

@@ -1,6 +1,7 @@
 /** Service accounts, and the IAM policies of projects, subnetworks, buckets, secrets and repositories. */
 import type { Cloud } from './cloud';
-import { type Build, check, idIn, last, projectOf, Refusal, type Route, type Service } from './service';
+import type { Build, Route, Service } from './routes';
+import { check, idIn, last, projectOf, Refusal } from './service';
 
 /** Google creates each of these accounts, given by its domain, when its API is first enabled in a project. */
 const AGENTS = {

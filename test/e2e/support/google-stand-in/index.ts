@@ -13,7 +13,8 @@ import { clusters } from './gke-clusters';
 import { pools } from './gke-pools';
 import { iam } from './iam';
 import { projects } from './projects';
-import { type Build, collectionOf, last, Refusal } from './service';
+import type { Build } from './routes';
+import { collectionOf, last, Refusal } from './service';
 import { storage } from './storage';
 
 const SERVICES = [iam, projects, storage, clusters, pools, computeBasics, disks, networks, instances, groups];

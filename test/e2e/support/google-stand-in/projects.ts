@@ -1,7 +1,8 @@
 /** Resource Manager, Service Usage and Cloud Billing. */
 import type { Cloud } from './cloud';
 import { link } from './compute';
-import { type Build, last, type Service } from './service';
+import type { Build, Service } from './routes';
+import { last } from './service';
 
 const USUAL_APIS = ['compute', 'container', 'tpu'].map((api) => `${api}.googleapis.com`);
 

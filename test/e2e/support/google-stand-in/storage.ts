@@ -1,4 +1,5 @@
-import { type Build, check, last, type Service } from './service';
+import type { Build, Service } from './routes';
+import { check, last } from './service';
 
 const buildBucket: Build = (cloud, path, { project = 'my-project', location = 'US', ...sent }) => {
   const name = last(path);

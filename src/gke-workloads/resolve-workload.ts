@@ -1,0 +1,89 @@
+/** The rules that a job and a service share. */
+import type { Construct } from 'constructs';
+import { defaultName } from '../app/default-name';
+import { type NodeDetails, nodeDetailsOf } from '../gke/common/tpu-nodes';
+import { checkHelmIsInstalled } from '../gke/kubernetes/helm-peer';
+import { claimRelease, LONGEST_RELEASE_NAME, type ReleaseName } from '../gke/kubernetes/release-names';
+import { isKnown } from '../terraform/tokens';
+import { rfc1035Name } from '../validation/names';
+import type { Problems } from '../validation/problems';
+import { checkDemand } from './demand';
+import type { WorkloadProps } from './workload-props';
+
+export interface ResolvedWorkload<P extends WorkloadProps = WorkloadProps> {
+  readonly props: P;
+  readonly nodes: NodeDetails;
+  readonly name: string;
+  readonly namespace: string;
+  readonly release: ReleaseName;
+  readonly slices: number;
+  /** The queue that decides when it runs. */
+  readonly queue?: string;
+  readonly hostNetwork?: boolean;
+}
+
+/** What differs between the kinds of workload. */
+export interface WorkloadSize extends Pick<ResolvedWorkload, 'slices' | 'queue' | 'hostNetwork'> {
+  /** The prop that gives the slices. */
+  readonly prop: string;
+  /** What Kubernetes adds to the name, at most, in names of 63 characters. */
+  readonly suffix?: string;
+}
+
+const RELEASE_PREFIX = 'tpu-';
+
+export const needsAccount = ({ identity, mounts = [] }: WorkloadProps): boolean =>
+  identity !== undefined || mounts.length > 0;
+
+export function resolveWorkload<P extends WorkloadProps>(
+  scope: Construct,
+  props: P,
+  problems: Problems,
+  sizeOn: (nodes: NodeDetails) => WorkloadSize,
+): ResolvedWorkload<P> | undefined {
+  const { runOn, name = defaultName(scope), namespace = 'default', deploy = true } = props;
+  checkContainer(props, problems);
+  if (deploy) checkHelmIsInstalled(problems.at('deploy'));
+  if (!runOn) return undefined;
+
+  const nodes = nodeDetailsOf(runOn);
+  const { prop, suffix = '', ...size } = sizeOn(nodes);
+  rfc1035Name(Math.min(63 - suffix.length, LONGEST_RELEASE_NAME - RELEASE_PREFIX.length))(
+    name,
+    problems.at('name'),
+  );
+  if (!problems.at(prop).refused) checkDemand(scope, runOn, size, problems.at(prop));
+  if (!nodes.cluster && (deploy || needsAccount(props))) {
+    const remedy = `${runOn.node.path} has only its cluster's name or resource. Give it TpuCluster.fromExisting(...) as its cluster.`;
+    problems.at('runOn').refuse('INVALID_VALUE', runOn, remedy);
+  }
+  if (nodes.lacksWorkloadIdentity && needsAccount(props)) {
+    const key = props.identity ? 'identity' : 'mounts';
+    const remedy = `It needs Workload Identity, and ${runOn.node.path} has workloadMetadataMode GCE_METADATA. Change that.`;
+    problems.at(key).refuse('CONFLICTING_PROPS', props[key], remedy);
+  }
+  if (isKnown(props.identity?.email) && !props.identity.email.endsWith('.gserviceaccount.com')) {
+    const remedy = `Pods can act only as a service account, and ${props.identity.email} is none. Pass NAME@PROJECT.iam.gserviceaccount.com.`;
+    problems.at('identity').refuse('INVALID_VALUE', props.identity, remedy);
+  }
+  const release = { name: RELEASE_PREFIX + name, namespace };
+  if (nodes.cluster) claimRelease(scope, nodes.cluster, release, name, problems);
+  return { props, nodes, name, namespace, release, ...size };
+}
+
+function checkContainer({ env = {}, secrets = {}, mounts = [] }: WorkloadProps, problems: Problems): void {
+  for (const name of Object.keys(secrets).filter((each) => Object.hasOwn(env, each)))
+    problems
+      .at('secrets')
+      .at(name)
+      .refuse('CONFLICTING_PROPS', secrets[name], 'env sets it too. Keep one of the two.');
+  mounts.forEach(({ mountPath }, index) => {
+    const first = mounts.findIndex((each) => each.mountPath === mountPath);
+    if (first < index)
+      problems
+        .at('mounts')
+        .at(index)
+        .at('mountPath')
+        .refuse('CONFLICTING_PROPS', mountPath, `mounts[${first}] is there too. Move one.`);
+  });
+}

@@ -1,0 +1,161 @@
+import { posix } from 'node:path';
+import type { ITerraformDependable } from 'cdktf';
+import { bucket, identity, type ITpuBucket, type ITpuIdentity } from '../app/interfaces';
+import { type ITpuNodes, tpuNodes } from '../gke/common/tpu-nodes';
+import { manifestText } from '../gke/kubernetes/text';
+import { dependsOn } from '../validation/meta-arguments';
+import { listOf, objectOf, plainFlag, type Reader, type Readers, refine, word } from '../validation/readers';
+import { dnsLabel } from './kubernetes-names';
+import { environment, type SecretKeyRef, secrets } from './variables';
+
+/** A bucket as a folder in each pod. */
+export interface BucketMount {
+  /** The bucket. The workload's identity is granted what the mount needs. */
+  readonly bucket: ITpuBucket;
+  /** The folder's absolute path. */
+  readonly mountPath: string;
+  /**
+   * Mounts it read-only, and grants no more than that.
+   * @default false
+   */
+  readonly readOnly?: boolean;
+  /**
+   * Options of Cloud Storage FUSE, such as `only-dir=run-7` or `file-cache:max-size-mb:8192`. A file cache gets a volume.
+   * @default - `implicit-dirs`, and what lets hosts rename folders and see each other's changes
+   */
+  readonly mountOptions?: string[];
+}
+
+/** What a job and a service both take. */
+export interface WorkloadProps {
+  /** The pool or the compute class. Selectors, tolerations and chips follow from it. */
+  readonly runOn: ITpuNodes;
+  /** The container image, such as `us-docker.pkg.dev/my-project/images/maxtext:1`. */
+  readonly image: string;
+  /**
+   * The program and its arguments. They arrive as written, with their tokens resolved: no shell reads them unless you
+   * name one.
+   * @default - the image's entry point
+   */
+  readonly command?: string[];
+  /**
+   * Further arguments, for `command` or for the image's entry point.
+   * @default - none beside `command`, and otherwise the image's
+   */
+  readonly args?: string[];
+  /**
+   * Environment variables. Their values arrive as written, and are kept in the JSON and the state.
+   * @default - none
+   */
+  readonly env?: { [key: string]: string };
+  /**
+   * Environment variables that Kubernetes fills from Secrets, such as `{ HF_TOKEN: { name: 'hugging-face' } }`.
+   * @default - none
+   */
+  readonly secrets?: { [key: string]: SecretKeyRef };
+  /**
+   * Buckets to mount.
+   * @default - none
+   */
+  readonly mounts?: BucketMount[];
+  /**
+   * The account that the pods act as, through Workload Identity.
+   * @default - a new `TpuIdentity` if there are `mounts`, and otherwise none
+   */
+  readonly identity?: ITpuIdentity;
+  /**
+   * The name of its Kubernetes objects.
+   * @default - the construct's id and a hash of its path
+   */
+  readonly name?: string;
+  /**
+   * The Kubernetes namespace. It is created if it is missing, and never deleted.
+   * @default 'default'
+   */
+  readonly namespace?: string;
+  /**
+   * False leaves applying `manifests` to you. The grants are made either way.
+   * @default true
+   */
+  readonly deploy?: boolean;
+  /**
+   * What must exist first.
+   * @default - only its nodes, its grants and what its props refer to
+   */
+  readonly dependsOn?: ITerraformDependable[];
+}
+
+export const SHARED_MEMORY = '/dev/shm';
+
+export const image = refine(word, (value, problems) =>
+  /^(?:[\w.-]+(?::\d+)?\/)?[a-z0-9][a-z0-9._/-]*(?::\w[\w.-]{0,127})?(?:@\w+:[\da-f]{32,})?$/.test(value)
+    ? value
+    : problems.refuse(
+        'INVALID_VALUE',
+        value,
+        'Write it as REGISTRY/NAME:TAG, with a lower-case name and no https://.',
+      ),
+);
+
+const argumentList: Reader<string[]> = (value, problems) =>
+  typeof value === 'string'
+    ? problems.refuse(
+        'WRONG_TYPE',
+        value,
+        "Pass a list of words. For a shell line, that is ['bash', '-c', LINE].",
+      )
+    : listOf((each, at) => manifestText(typeof each === 'number' ? String(each) : each, at))(value, problems);
+
+const mountPath = refine(word, (value, problems) => {
+  const path = posix.normalize(value).replace(/(?<=.)\/$/, '');
+  return /^\/[^:]+$/.test(path) && path !== SHARED_MEMORY && manifestText(path, problems) !== undefined
+    ? path
+    : problems.refuse(
+        'INVALID_VALUE',
+        value,
+        `Pass an absolute path with no colon, other than / and ${SHARED_MEMORY}.`,
+      );
+});
+
+export const workloadFields: Readers<WorkloadProps> = {
+  runOn: tpuNodes,
+  image,
+  command: refine(argumentList, (words, problems) =>
+    words[0]?.trim()
+      ? words
+      : problems.refuse('INVALID_VALUE', words, 'Start it with a program, or leave it out.'),
+  ),
+  args: argumentList,
+  env: environment,
+  secrets,
+  mounts: listOf(
+    objectOf<BucketMount>(
+      {
+        bucket,
+        mountPath,
+        readOnly: plainFlag,
+        mountOptions: listOf(refine(word, (option) => option.replace(/^--/, ''))),
+      },
+      { required: { bucket: "new TpuBucket(this, 'checkpoints')", mountPath: "'/checkpoints'" } },
+    ),
+  ),
+  identity,
+  name: word,
+  namespace: dnsLabel,
+  deploy: plainFlag,
+  dependsOn,
+};
+
+const FROM_NODES = 'It follows from runOn. Set it on the pool or the class.';
+
+export const workloadRules = {
+  required: { runOn: 'pool', image: "'us-docker.pkg.dev/my-project/images/maxtext:1'" },
+  misplacedProps: {
+    acceleratorType: FROM_NODES,
+    cluster: FROM_NODES,
+    spot: FROM_NODES,
+    zone: FROM_NODES,
+    nodeSelector: 'It follows from runOn. Add to it with patchPod.',
+    resources: "A pod takes all of its host's chips. Ask for CPUs or memory with patchPod.",
+  },
+};

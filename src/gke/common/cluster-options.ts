@@ -1,0 +1,90 @@
+import { identity, type ITpuIdentity, type ITpuNetwork, network } from '../../app/interfaces';
+import { supportFields, type SupportProps } from '../../validation/meta-arguments';
+import {
+  choice,
+  knownAtSynth,
+  objectOf,
+  plainFlag,
+  type Readers,
+  refine,
+  word,
+} from '../../validation/readers';
+import { location } from '../../validation/values';
+
+/** The way to a cluster's control plane. Each asks for a login. */
+export enum ControlPlaneEndpoint {
+  /** Its external address. */
+  PUBLIC = 'PUBLIC',
+  /** Its internal address, so Terraform must run in its network. */
+  PRIVATE = 'PRIVATE',
+  /** Its DNS name, which IAM guards. */
+  DNS = 'DNS',
+}
+
+/** The controller that runs `TpuJob`s. */
+export interface JobSetController {
+  /**
+   * False leaves it to someone else, and true installs it even if no job is deployed.
+   * @default - it is installed while the app deploys a `TpuJob` to the cluster, and stays if `connectFrom` shares it
+   */
+  readonly install?: boolean;
+  /**
+   * Its Helm chart: an `oci://` address, a URL or a folder.
+   * @default 'oci://registry.k8s.io/jobset/charts/jobset'
+   */
+  readonly chart?: string;
+  /**
+   * The chart's version.
+   * @default - 0.10.1 for the default chart, and the newest for any other
+   */
+  readonly version?: string;
+}
+
+/** What a created and an existing cluster both take. */
+export interface ClusterOptions extends SupportProps {
+  /**
+   * The cluster's region, or for a zonal cluster its zone.
+   * @default - that of an existing cluster's path, or else the provider's region, or else that of the stack's TPUs
+   */
+  readonly location?: string;
+  /**
+   * The cluster's network. Its pools get the firewall tag, and a NIC on each extra network.
+   * @default - a new `TpuNetwork`; for an existing cluster unknown, and pools get neither
+   */
+  readonly network?: ITpuNetwork;
+  /**
+   * The account that nodes run as, unless their pool or class has its own. Grant it the repositories of your images.
+   * @default - a new `TpuIdentity` that may also pull the project's images; for an existing cluster, the default
+   * Compute Engine account
+   */
+  readonly identity?: ITpuIdentity;
+  /**
+   * How Terraform and `credentialsCommand` reach the control plane. A new cluster opens no other way from outside.
+   * @default ControlPlaneEndpoint.PUBLIC
+   */
+  readonly controlPlaneEndpoint?: ControlPlaneEndpoint;
+  /**
+   * Logs in to the control plane with `gke-gcloud-auth-plugin`, which must be installed and renews its token.
+   * @default - false: with the Google provider's token, which is kept in the state and lasts an hour from the plan
+   */
+  readonly useAuthPlugin?: boolean;
+  /**
+   * The JobSet controller.
+   * @default - see each field
+   */
+  readonly jobSet?: JobSetController;
+}
+
+export const clusterOptionFields: Readers<ClusterOptions> = {
+  location,
+  network,
+  identity,
+  controlPlaneEndpoint: knownAtSynth(choice(Object.values(ControlPlaneEndpoint))),
+  useAuthPlugin: plainFlag,
+  jobSet: objectOf<JobSetController>({
+    install: plainFlag,
+    chart: word,
+    version: refine(word, (version) => version.replace(/^v(?=\d)/, '')),
+  }),
+  ...supportFields,
+};

@@ -1,0 +1,29 @@
+import type { CapacityType } from '../contract/capacity-type';
+
+/** Identical slices of one construct. What cannot be told at synth is undefined. */
+export interface TpuReportRow {
+  /** The construct's path. */
+  readonly path: string;
+  /** The construct's class. */
+  readonly kind: string;
+  /** The accelerator type, or the generation and topology. */
+  readonly shape?: string;
+  /** The zone. Undefined when capacity options allow several. */
+  readonly zone?: string;
+  /** How the TPUs are obtained. Undefined when capacity options allow several ways. */
+  readonly capacity?: CapacityType;
+  /** How many slices. An autoscaled pool counts at its maximum, and a compute class as its workloads, or else as one. */
+  readonly slices?: number;
+  /** The chips of all those slices. */
+  readonly chips?: number;
+  /** US dollars an hour while they all run, without disks and traffic. */
+  readonly usdPerHour?: number;
+  /** The same for 730 hours. */
+  readonly usdPerMonth?: number;
+  /** The most that they can cost an hour: Spot at the on-demand price, and the dearest capacity option. */
+  readonly maxUsdPerHour?: number;
+  /** How many zones can grant them at the same moment, which is more than one only in a race. Set only with capacity options. */
+  readonly racingZones?: number;
+  /** Set for a job or a service whose chips and cost are in the row of this path, and so are zero here. */
+  readonly countedIn?: string;
+}
