@@ -44,6 +44,12 @@ const NO_MODULE_STATE = [
   selector,
   message: 'A second copy of the package cannot see state in a module. Keep it in a TreeState.',
 }));
+const PRIVATE_PARTS =
+  '/^(_hasMoved|_getForEachExpression|rawOverrides|addChild|originStack|(cdktf|constructs).lib.*)$/';
+const NO_PRIVATE_PARTS = {
+  selector: `:matches(Identifier[name=${PRIVATE_PARTS}], Literal[value=${PRIVATE_PARTS}])`,
+  message: 'Private parts of cdktf and constructs are used only in terraform/cdktf-internals.ts.',
+};
 const NO_CDKTF = { regex: '^(cdktf|constructs|@cdktf)(/|$)', message: 'This code runs without cdktf.' };
 const NO_EAGER_BINDINGS = {
   regex: '^@cdktf/provider-',
@@ -100,8 +106,12 @@ module.exports = tseslint.config(
     files: ['src/**'],
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
-      'no-restricted-syntax': ['error', NO_LAZY_PROVIDER_INDEX, ...NO_MODULE_STATE],
+      'no-restricted-syntax': ['error', NO_LAZY_PROVIDER_INDEX, ...NO_MODULE_STATE, NO_PRIVATE_PARTS],
     },
+  },
+  {
+    files: ['src/terraform/cdktf-internals.ts'],
+    rules: { 'no-restricted-syntax': ['error', NO_LAZY_PROVIDER_INDEX, ...NO_MODULE_STATE] },
   },
   {
     files: ['src/plugin/**'],
@@ -115,7 +125,7 @@ module.exports = tseslint.config(
   },
   ...LAYERS.flat().map((folder) => onlyImports(folder, [folder, ...layersBelow(folder)])),
   ...GKE_LAYERS.map(gkeLayer),
-  onlyImports('testing', ['testing', 'validation', 'app']),
+  onlyImports('testing', ['testing', 'validation', 'app', 'tpu']),
   ...Object.entries(WITHOUT_CDKTF).map(([folder, allowed]) =>
     onlyImports(folder, [folder, ...allowed], NO_CDKTF),
   ),

@@ -9,6 +9,11 @@ const shared = {
   setupFiles: ['<rootDir>/test/support/seed.ts', '<rootDir>/test/support/cheap-traces.ts'],
 };
 
+// These install the package as its users do.
+const INSTALLS = ['test/e2e/package/installing.test.ts', 'test/e2e/cli/packed.test.ts'].map(
+  (path) => `<rootDir>/${path}`,
+);
+
 module.exports = {
   maxWorkers: 2,
   testTimeout: 600_000,
@@ -24,12 +29,13 @@ module.exports = {
       ...shared,
       displayName: 'e2e',
       testMatch: ['<rootDir>/test/e2e/**/*.test.ts'],
+      testPathIgnorePatterns: INSTALLS,
       globalSetup: '<rootDir>/test/e2e/support/global-setup.ts',
     },
     {
       ...shared,
-      displayName: 'languages',
-      testMatch: ['<rootDir>/test/languages/*.test.ts'],
+      displayName: 'packages',
+      testMatch: ['<rootDir>/test/languages/*.test.ts', ...INSTALLS],
       globalSetup: '<rootDir>/test/e2e/support/global-setup.ts',
     },
   ],

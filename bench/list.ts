@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { TpuEmulator } from 'cdktf-google-tpu/testing';
 import { ROOT } from '../scripts/support/root';
 import type { Sandbox } from '../scripts/support/sandbox';
-import { binary, binDirectory, installTools } from '../scripts/support/tools';
+import { binary, binDirectory } from '../scripts/support/tools';
 import { type Benchmark, compare, type Work } from './pairs';
 
 const TPUS = 2000;
@@ -15,7 +15,6 @@ export const LIST: Benchmark = {
 };
 
 async function compareLists(sandbox: Sandbox): Promise<string> {
-  installTools(['gcloud']);
   const emulator = await TpuEmulator.start({ stepMs: 0 });
   const env = {
     TPUAPI_ENDPOINT: emulator.endpoint,

@@ -6,7 +6,7 @@ import { App, DataResource, LocalBackend, TerraformStack } from 'cdktf';
 import { ProviderVersions, QueuedResource, TpuApiProvider, TpuFleet } from 'cdktf-google-tpu';
 import { TpuEmulator, type TpuEmulatorOptions } from 'cdktf-google-tpu/testing';
 import type { Sandbox } from '../scripts/support/sandbox';
-import { binary, installTools, offerGoogleProviders } from '../scripts/support/tools';
+import { binary, offerProvider } from '../scripts/support/tools';
 import { type Benchmark, compare, type Sample, type Work } from './pairs';
 
 const LOCATION = { project: 'my-project', zone: 'us-east5-a' };
@@ -21,7 +21,6 @@ export async function initialized(
   sandbox: Sandbox,
   build: (stack: TerraformStack) => unknown,
 ): Promise<Project> {
-  installTools(['terraform']);
   const app = new App({ outdir: sandbox.folder() });
   const stack = new TerraformStack(app, 'bench');
   const statePath = join(app.outdir, 'terraform.tfstate');
@@ -66,8 +65,7 @@ function firstPlan(hasPostcondition: boolean): Benchmark['run'] {
 }
 
 function noChangePlan(sandbox: Sandbox): Promise<string> {
-  installTools(['google6']);
-  offerGoogleProviders(sandbox.home, ['google6']);
+  offerProvider(sandbox.home, 'google6');
   const plan = async (build: (stack: TerraformStack) => void): Promise<Work> => {
     const { terraform } = await initialized(sandbox, build);
     await terraform('apply', '-auto-approve', '-parallelism=100');

@@ -3,25 +3,25 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { pom } from '../src/cli/init/pom';
-import { apiReference, apiReport } from './generators/api';
-import { acceleratorTypes, shapesPage } from './generators/hardware';
+import { apiReport } from './generators/api';
 import { changesPage } from './generators/changes';
 import { codesPage } from './generators/codes';
-import { referenceIn } from './generators/reference';
-import { MANIFEST } from './jsii/assembly';
-import { ROOT } from './support/root';
+import { constructsPage } from './generators/constructs';
+import { acceleratorTypes, shapesPage } from './generators/hardware';
+import { pythonContract } from './generators/python-contract';
+import { MANIFEST, ROOT } from './support/root';
 
 // The enum comes first, because the API files list it.
 const GENERATED: Record<string, () => string | Promise<string>> = {
   'src/hardware/accelerator-type.ts': acceleratorTypes,
   'examples/java/pom.xml': () => pom('training', '${project.baseUri}../../packages/java', MANIFEST.version),
+  'examples/python/requirements.txt': () =>
+    `../../packages/python/cdktf_google_tpu-${MANIFEST.version}-py3-none-any.whl\npytest\nsyrupy\n`,
+  'python/cdktf_google_tpu/_contract.py': pythonContract,
   'docs/shapes.md': shapesPage,
   'docs/codes.md': codesPage,
   'docs/changes.md': changesPage,
-  'docs/api.md': apiReference,
-  'docs/api/typescript.md': referenceIn('typescript'),
-  'docs/api/python.md': referenceIn('python'),
-  'docs/api/java.md': referenceIn('java'),
+  'docs/api.md': constructsPage,
   'api-report.txt': apiReport,
 };
 

@@ -1,4 +1,4 @@
-import { installPackages, installTools } from './support/tools';
+/** Installs every test's tools ahead of time. A test that runs alone installs only its own. */
+import { installEverything } from './support/tools';
 
-installPackages();
-installTools();
+installEverything();

@@ -1,18 +1,19 @@
-/** `npm run package [-- npm python java]`: builds the packages that are named, or all three, into packages/. */
+/** `npm run package [-- npm python java docs]`: builds what is named, or all of it, into packages/. */
 import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { compile, MANIFEST } from './jsii/assembly';
+import type { Assembly } from '@jsii/spec';
+import { writeReference } from './generators/reference';
+import { compile } from './jsii/assembly';
 import { generateBindings } from './jsii/bindings';
 import { buildJar } from './jsii/jar';
 import { packRuntime } from './jsii/runtime-package';
 import { buildWheel } from './jsii/wheel';
 import { inWorkspace, run, type Workspace } from './jsii/workspace';
-import { PACKAGES, ROOT } from './support/root';
+import { MANIFEST, PACKAGES, ROOT } from './support/root';
 
-const KINDS = ['npm', 'python', 'java'];
+const KINDS = ['npm', 'python', 'java', 'docs'];
 
-async function buildBindings(workspace: Workspace, languages: string[]): Promise<void> {
-  const assembly = await compile(workspace);
+async function buildBindings(workspace: Workspace, assembly: Assembly, languages: string[]): Promise<void> {
   await generateBindings(workspace.library, ...languages);
   const runtime = await packRuntime(workspace, assembly);
   const bindings = join(workspace.library, 'bindings');
@@ -40,10 +41,15 @@ async function main(named: string[]): Promise<void> {
     ? ['pack', '--pack-destination', join(PACKAGES, 'npm')]
     : ['run', 'build'];
   await run(ROOT, 'npm', ...build, '--ignore-scripts=false');
-  const languages = kinds.filter((kind) => kind !== 'npm');
-  if (languages.length > 0) await inWorkspace((workspace) => buildBindings(workspace, languages));
+  const languages = kinds.filter((kind) => kind === 'python' || kind === 'java');
+  if (kinds.some((kind) => kind !== 'npm'))
+    await inWorkspace(async (workspace) => {
+      const assembly = await compile(workspace);
+      if (kinds.includes('docs')) await writeReference(workspace.library, join(PACKAGES, 'docs'));
+      if (languages.length > 0) await buildBindings(workspace, assembly, languages);
+    });
   const built = readdirSync(PACKAGES, { recursive: true, encoding: 'utf8' }).filter(
-    (file) => kinds.includes(file.split(sep)[0]) && /\.(tgz|whl|jar)$/.test(file),
+    (file) => kinds.includes(file.split(sep)[0]) && /\.(tgz|whl|jar|md)$/.test(file),
   );
   for (const file of built) console.log(join('packages', file));
 }

@@ -1,9 +1,9 @@
 export { TpuChecks } from './app/tpu-checks';
 export { CapacityType } from './contract/capacity-type';
-export type { SupportProps } from './validation/meta-arguments';
+export type { SupportProps } from './validation/support-props';
 export { type TpuProblem, TpuValidationError } from './validation/problem';
 export { ProviderVersions } from './app/provider-versions';
-export type { ITpuBucket, ITpuIdentity, ITpuNetwork } from './app/interfaces';
+export type { ITpuBucket, ITpuIdentity, ITpuNetwork, ITpuStorage } from './app/interfaces';
 
 export { Accelerator, TpuRoute } from './hardware/accelerator';
 export { AcceleratorType } from './hardware/accelerator-type';
@@ -14,6 +14,7 @@ export type {
   MountBucketOptions,
   MountDiskOptions,
   MountOptions,
+  MountStorageOptions,
   PipInstallOptions,
 } from './surroundings/startup/step-options';
 export { TpuNetworkBase } from './surroundings/network/network-base';
@@ -45,6 +46,7 @@ export type {
 } from './tpu/host-props';
 export type { FlexStart } from './tpu/capacity';
 export type { CapacityOption } from './tpu/capacity-options';
+export type { ITpuHosts } from './tpu/tpu-hosts';
 export type { MachineProps } from './tpu/machine-props';
 export type { SingleTpuProps, TpuProps, TpuTimeouts } from './tpu/tpu-props';
 export { SingleTpuConstruct, TpuConstruct } from './tpu/tpu-construct';
@@ -98,7 +100,8 @@ export type { TpuJobProps } from './gke-workloads/job-props';
 export { TpuJob } from './gke-workloads/tpu-job';
 export { TpuService, type TpuServiceProps } from './gke-workloads/tpu-service';
 export { TpuWorkload } from './gke-workloads/tpu-workload';
-export type { BucketMount, WorkloadProps } from './gke-workloads/workload-props';
+export type { WorkloadProps } from './gke-workloads/workload-props';
+export type { BucketMount, PodMountOptions, StorageMount } from './gke-workloads/mounts';
 export type { SecretKeyRef } from './gke-workloads/variables';
 
 export type { TpuRate } from './report/prices';
@@ -108,4 +111,4 @@ export { type TpuReportRow } from './report/report-row';
 export { TpuReservation, type TpuReservationProps } from './report/tpu-reservation';
 
 // Python and Java see only this entry point.
-export { type SynthResult, TpuTesting } from './testing/tpu-testing';
+export { type MatcherType, type SynthResult, TpuTesting } from './testing/tpu-testing';

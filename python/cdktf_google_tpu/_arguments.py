@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 from cdktf import Token
 
+from ._contract import SECRET_KEY
+
 
 class Refusal(NamedTuple):
     code: str
@@ -107,7 +109,7 @@ def _to_struct(fields: dict[Any, Any], structs: list[Any], prop: str, refusals: 
 
 
 def _shown(key: Any, value: Any) -> str:
-    is_secret = re.search("token|cred|secret|passw|private", str(key), re.IGNORECASE)
+    is_secret = re.search(SECRET_KEY, str(key), re.IGNORECASE)
     return "(hidden)" if is_secret else reprlib.repr(value)
 
 

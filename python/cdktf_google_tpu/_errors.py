@@ -1,11 +1,10 @@
 """The error that the library raises, whether Python or its JavaScript found the problems."""
 
-import re
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_HEADING = re.compile(r"(?:TpuValidationError: )?(\d+ problems?:\n  \[.*)", re.DOTALL)
-_LINE = re.compile(r"^  \[([A-Z0-9_]+)\] (.*?): ((?:([a-z]\S*) is )?.*)", re.MULTILINE)
+from ._contract import PROBLEMS_MARK
 
 
 class Problem(NamedTuple):
@@ -26,19 +25,23 @@ class TpuValidationError(RuntimeError):
 
     __module__ = "cdktf_google_tpu"
 
-    @property
-    def problems(self) -> list[Problem]:
-        """The problems that the message lists. They are read from it, since only text crosses from Node."""
-        return [Problem(code, path, prop, message) for code, path, message, prop in _LINE.findall(str(self))]
+    def __init__(self, *args: object, problems: Sequence[Problem] = ()) -> None:
+        super().__init__(*args)
+        self.problems = list(problems)
+        """Every problem in the order found, even those for which the message has no room."""
 
 
 def error_of(problems: Sequence[Problem]) -> TpuValidationError:
     heading = f"{len(problems)} problem{'' if len(problems) == 1 else 's'}:"
     lines = [f"  [{each.code}] {each.path}: {each.message}" for each in problems]
-    return TpuValidationError("\n".join([heading, *lines]))
+    return TpuValidationError("\n".join([heading, *lines]), problems=problems)
 
 
 def error_behind(error: RuntimeError) -> TpuValidationError | None:
     """The library's own error, if that is what jsii has turned into this one."""
-    found = _HEADING.fullmatch(str(error))
-    return TpuValidationError(found[1]) if found else None
+    stack = getattr(error.__cause__, "stack", None) or ""
+    last_line = stack.rpartition("\n")[2]
+    if not last_line.startswith(PROBLEMS_MARK):
+        return None
+    problems = [Problem(**each) for each in json.loads(last_line.removeprefix(PROBLEMS_MARK))]
+    return TpuValidationError(str(error).removeprefix("TpuValidationError: "), problems=problems)

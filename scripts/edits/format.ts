@@ -1,13 +1,13 @@
-/** The form of the edit tables, from which docs/changes.md is written and which test/e2e/package/edits.test.ts carries out. */
+/** The form of the edit tables, from which docs/changes.md is written and which test/e2e/support/edit-tests.ts carries out. */
 import type { TerraformStack } from 'cdktf';
 
 export const EFFECTS = {
-  'in place': 'Google changes the resource, and its TPUs keep running.',
+  'in place': 'Google or Kubernetes changes the resource, and its TPUs are kept.',
   'recreates nodes': 'The pool stays, but GKE recreates every node, which ends what runs there.',
   replace: 'The resource is destroyed and created again. A TPU has to find capacity anew.',
   'add or remove': 'Resources come or go, and the others are left alone.',
   refused: 'The plan fails before anything is touched, and says what to do.',
-  nothing: 'Nothing changes at Google. The plan may show an update of the state.',
+  nothing: 'Nothing changes at Google or in the cluster. The plan may show an update of the state.',
   invalid: 'The construct does not take that value, and the synth fails.',
 };
 export type Effect = keyof typeof EFFECTS;
@@ -96,6 +96,8 @@ export interface EditRoute {
   readonly name: string;
   /** What Google has beforehand, as `GoogleStandIn.alreadyHas` takes it. */
   readonly existing?: Record<string, object>;
+  /** Set if its constructs need a Kubernetes control plane. */
+  readonly inCluster?: boolean;
   /** Declares the providers, and whatever the copies share. No edit may touch these. */
   setUp(stack: TerraformStack, endpoints: Endpoints): Record<string, unknown>;
   readonly tables: EditTable[];

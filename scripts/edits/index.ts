@@ -3,8 +3,17 @@ import { computeEngine } from './compute-engine';
 import type { EditRoute } from './format';
 import { gke } from './gke';
 import { gkeCluster } from './gke-cluster';
+import { gkeWorkloads } from './gke-workloads';
 import { surroundings } from './surroundings';
 import { tpuNode } from './tpu-node';
 
 /** In the order of docs/changes.md. */
-export const EDIT_ROUTES: EditRoute[] = [cloudTpu, computeEngine, gke, gkeCluster, tpuNode, surroundings];
+export const EDIT_ROUTES: EditRoute[] = [
+  cloudTpu,
+  computeEngine,
+  gke,
+  gkeCluster,
+  gkeWorkloads,
+  tpuNode,
+  surroundings,
+];

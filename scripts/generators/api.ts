@@ -1,23 +1,37 @@
-/** What jsii's tools do not see of the API: the testing entry point, the error class and the values of enums. */
+/** What jsii's tools do not see of the API: the testing entry point, the error class, the values of enums, codes and flags. */
+import { program } from '../../src/cli/program';
+import { ERRORS, WARNINGS } from '../../src/validation/codes';
+import { ROOT } from '../support/root';
 import { code, page, table } from './markdown';
 import { type Export, publicSurface } from './public-surface';
 
-let surface: Export[] | undefined;
 const isBeyondJsii = ({ entry, name }: Export): boolean =>
   entry.endsWith('/testing') || name === 'TpuValidationError';
-const everything = (): Export[] => (surface ??= publicSurface());
-const exported = (): Export[] => everything().filter(isBeyondJsii);
+const exported = (): Export[] => publicSurface().filter(isBeyondJsii);
 
 /** Signatures without docs, so that a change to it is a change to the API. */
 export function apiReport(): string {
-  const reported = everything().filter((each) => isBeyondJsii(each) || each.heading.startsWith('enum'));
+  const reported = publicSurface().filter((each) => isBeyondJsii(each) || each.heading.startsWith('enum'));
+  const section = (heading: string, lines: string[]): string => [heading, ...lines].join('\n  ');
   const entries = reported.map(({ entry, heading, members }) =>
-    [`${entry}: ${heading}`, ...members.map(({ signature }) => `  ${signature}`)].join('\n'),
+    section(
+      `${entry}: ${heading}`,
+      members.map(({ signature }) => signature),
+    ),
   );
-  return `Written by \`npm run generate\`, for what \`npm run check:api\` cannot see.\nLines may be added; removing or changing one breaks users' programs.\n\n${entries.join('\n\n')}\n`;
+  const codes = Object.entries({ errors: ERRORS, warnings: WARNINGS }).map(([kind, all]) =>
+    section(`codes: ${kind}`, Object.keys(all)),
+  );
+  const commands = program(ROOT, () => Promise.reject()).commands.map((command) =>
+    section(
+      `command: ${command.name()}`,
+      command.options.flatMap(({ short, long }) => [short ?? [], long ?? []].flat()),
+    ),
+  );
+  return `Written by \`npm run generate\`, for what jsii does not see.\nLines may be added. \`npm run check:api\` fails when one that was released is gone.\n\n${[...entries, ...codes, ...commands].join('\n\n')}\n`;
 }
 
-export function apiReference(): string {
+export function testingReference(): string {
   const link = (name: string): string =>
     exported().some((each) => each.name === name) ? `[${name}](#${name.toLowerCase()})` : code(name);
   const section = ({ name, doc, parents, members, heading }: Export): string[] => {
@@ -39,8 +53,7 @@ export function apiReference(): string {
   };
   const entries = [...new Set(exported().map(({ entry }) => entry))];
   return page(
-    'API reference',
-    'Every construct and prop: [TypeScript](api/typescript.md) · [Python](api/python.md) · [Java](api/java.md). The rest of this page is for TypeScript only.',
+    'The error class and the testing entry point',
     ...entries.flatMap((entry) => {
       const own = exported().filter((each) => each.entry === entry);
       const classes = own.filter(({ heading }) => heading.startsWith('class'));

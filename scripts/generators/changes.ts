@@ -1,5 +1,5 @@
 import { EDIT_ROUTES } from '../edits';
-import { effectIn, EFFECTS, type EditTable } from '../edits/format';
+import { type EditTable, effectIn, EFFECTS } from '../edits/format';
 import { code, page, table } from './markdown';
 
 function section({ construct, introduction = '', columns, edits }: EditTable): string[] {
@@ -18,7 +18,7 @@ function section({ construct, introduction = '', columns, edits }: EditTable): s
 export function changesPage(): string {
   return page(
     'What an edit does',
-    "What the next deploy does when you change one prop. The tables are also tests, which run Terraform and the real providers against stand-ins for Google's APIs. None has run against Google Cloud.",
+    "What the next deploy does when you change one prop. The tables are also tests, which run Terraform and the real providers against stand-ins for Google's APIs and a real Kubernetes control plane. None has run against Google Cloud.",
     table(['Effect', 'Meaning'], Object.entries(EFFECTS)),
     ...EDIT_ROUTES.flatMap(({ tables }) => tables.flatMap(section)),
   );

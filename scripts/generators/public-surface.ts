@@ -16,12 +16,24 @@ export interface Export {
   readonly heading: string;
   readonly parents: string[];
   readonly doc: string;
+  /** The code of its `@example`. */
+  readonly example?: string;
   readonly members: Member[];
 }
 
 const ENTRIES = { 'cdktf-google-tpu': 'src/index.ts', 'cdktf-google-tpu/testing': 'src/testing/index.ts' };
 
-export function publicSurface(): Export[] {
+let surface: Export[] | undefined;
+export const publicSurface = (): Export[] => (surface ??= readSurface());
+
+/** The classes that take props. */
+export const constructClasses = (): Export[] =>
+  publicSurface().filter(
+    ({ name, heading }) =>
+      heading.startsWith('class') && publicSurface().some((each) => each.name === `${name}Props`),
+  );
+
+function readSurface(): Export[] {
   const { config } = ts.readConfigFile(join(ROOT, 'tsconfig.json'), ts.sys.readFile);
   const { options } = ts.parseJsonConfigFileContent(config, ts.sys, ROOT);
   const program = ts.createProgram(
@@ -57,6 +69,9 @@ function describe(symbol: ts.Symbol, checker: ts.TypeChecker): Omit<Export, 'ent
     heading: declaration.members ? source.split(' {')[0] : source,
     parents: declaration.heritageClauses?.flatMap(({ types }) => types.map((type) => type.getText())) ?? [],
     doc: ts.displayPartsToString(symbol.getDocumentationComment(checker)),
+    example: ts.getTextOfJSDocComment(
+      ts.getJSDocTags(declaration).find(({ tagName }) => tagName.text === 'example')?.comment,
+    ),
     members,
   };
 }

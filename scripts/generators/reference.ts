@@ -1,21 +1,16 @@
-/** The reference of the main entry point in each language, by jsii-docgen. */
+/** The reference in each language, by jsii-docgen, and that of the testing entry point, which jsii does not see. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Documentation, Language } from 'jsii-docgen';
-import { compile } from '../jsii/assembly';
-import { inWorkspace } from '../jsii/workspace';
-import { GENERATED_NOTE } from './markdown';
+import { MANIFEST } from '../support/root';
+import { testingReference } from './api';
 
-let pages: Promise<Record<string, string>> | undefined;
-
-function render(): Promise<Record<string, string>> {
-  return inWorkspace(async (workspace) => {
-    const { name } = await compile(workspace);
-    const documentation = await Documentation.forAssembly(name, workspace.library);
-    const rendered: Record<string, string> = {};
-    for (const language of [Language.TYPESCRIPT, Language.PYTHON, Language.JAVA])
-      rendered[language.name] = (await documentation.toMarkdown({ language, readme: false })).render();
-    return rendered;
-  });
+/** `library` holds the compiled assembly. */
+export async function writeReference(library: string, outdir: string): Promise<void> {
+  const documentation = await Documentation.forAssembly(MANIFEST.name, library);
+  for (const language of [Language.TYPESCRIPT, Language.PYTHON, Language.JAVA]) {
+    const page = await documentation.toMarkdown({ language, readme: false });
+    writeFileSync(join(outdir, `${language.name}.md`), page.render());
+  }
+  writeFileSync(join(outdir, 'typescript-testing.md'), testingReference());
 }
-
-export const referenceIn = (language: string) => async (): Promise<string> =>
-  `${GENERATED_NOTE}\n\n${(await (pages ??= render()))[language]}`;

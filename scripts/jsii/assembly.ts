@@ -8,10 +8,12 @@ import {
   PrimitiveType,
   type TypeReference,
 } from '@jsii/spec';
-import { ROOT } from '../support/root';
+import { hashOf, unlessCurrent } from '../support/once';
+import { MANIFEST, ROOT } from '../support/root';
 import { readJson, run, tool, type Workspace, writeJson } from './workspace';
 
-export const MANIFEST = readJson(join(ROOT, 'package.json'));
+const README = 'docs/python-and-java.md';
+const COMPILED = join(ROOT, 'node_modules/.cache/cdktf-google-tpu/assembly.json');
 
 const TARGETS = {
   python: { distName: MANIFEST.name, module: 'cdktf_google_tpu' },
@@ -39,16 +41,23 @@ function jsiiManifest(): object {
 
 export async function compile({ library }: Workspace): Promise<Assembly> {
   for (const path of ['src', 'LICENSE']) cpSync(join(ROOT, path), join(library, path), { recursive: true });
-  cpSync(join(ROOT, 'docs/python-and-java.md'), join(library, 'README.md'));
+  cpSync(join(ROOT, README), join(library, 'README.md'));
   writeJson(join(library, 'package.json'), jsiiManifest());
   writeJson(join(library, 'tsconfig.json'), {
     ...readJson(join(ROOT, 'tsconfig.json')),
     include: ['src/index.ts'],
   });
-  await run(library, tool('jsii'), '--silence-warnings=reserved-word');
-  rmSync(join(library, 'dist'), { recursive: true });
+  await unlessCurrent(
+    `${COMPILED}.inputs`,
+    hashOf('src', 'scripts/jsii', README, 'package.json', 'package-lock.json'),
+    async () => {
+      await run(library, tool('jsii'), '--silence-warnings=reserved-word');
+      rmSync(join(library, 'dist'), { recursive: true });
+      cpSync(join(library, '.jsii'), COMPILED);
+    },
+  );
 
-  const assembly: Assembly = readJson(join(library, '.jsii'));
+  const assembly: Assembly = readJson(COMPILED);
   acceptAcceleratorTypes(assembly);
   writeJson(join(library, '.jsii'), assembly);
   return assembly;

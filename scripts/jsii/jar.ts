@@ -3,10 +3,13 @@
  * provider, so that the build needs none of HashiCorp's jars. Its POM names the published ones.
  */
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Assembly } from '@jsii/spec';
 import { PINNED_VERSIONS } from '../../src/cli/init/pom';
+import { shortHash } from '../../src/formats/slug';
+import { unlessCurrent } from '../support/once';
+import { MANIFEST } from '../support/root';
 import { CACHE } from '../support/tools';
 import { generateBindings, insertBefore } from './bindings';
 import { GOOGLE, readJson, run, type Workspace, writeJson } from './workspace';
@@ -39,9 +42,17 @@ export async function buildJar({ library }: Workspace, project: string, outdir: 
   await maven(project, '-Dmaven.install.skip', target, 'deploy');
 }
 
-export async function installJavaBindings(npmPackage: string): Promise<void> {
-  await generateBindings(npmPackage, 'java');
-  await maven(join(npmPackage, 'bindings/java'), '-Dmaven.source.skip', 'install');
+export function installJavaBindings(npmPackage: string): Promise<void> {
+  const receipt = join(MAVEN_REPOSITORY, `${basename(npmPackage)}.inputs`);
+  const inputs = [
+    readFileSync(join(npmPackage, '.jsii'), 'utf8'),
+    MANIFEST.devDependencies['jsii-pacmak'],
+    PINNED_VERSIONS,
+  ];
+  return unlessCurrent(receipt, shortHash(inputs.join()), async () => {
+    await generateBindings(npmPackage, 'java');
+    await maven(join(npmPackage, 'bindings/java'), '-Dmaven.source.skip', 'install');
+  });
 }
 
 function maven(project: string, ...args: string[]): Promise<string> {

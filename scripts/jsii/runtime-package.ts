@@ -3,13 +3,14 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Assembly, InterfaceType } from '@jsii/spec';
 import { bundleForJsii, SCHEMAS } from '../support/bundle';
+import { LICENSES, SBOM } from '../support/bundled-packages';
 import { ROOT } from '../support/root';
 import { run, type Workspace, writeJson } from './workspace';
 
 /** Returns the tarball's path. It rewrites the workspace's assembly, so the bindings must have been generated. */
 export async function packRuntime({ library }: Workspace, assembly: Assembly): Promise<string> {
   await bundleForJsii(join(library, 'dist/index.js'));
-  for (const path of ['dist/provider', `dist/${SCHEMAS}`, 'dist/THIRD-PARTY-LICENSES.txt'])
+  for (const path of ['dist/provider', `dist/${SCHEMAS}`, `dist/${LICENSES}`, `dist/${SBOM}`])
     cpSync(join(ROOT, path), join(library, path), { recursive: true });
   writeJson(join(library, '.jsii'), withFieldsOfSubtypes(assembly));
   return join(library, (await run(library, 'npm', 'pack', '--silent')).trim());

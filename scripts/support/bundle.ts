@@ -1,6 +1,8 @@
-import { chmodSync, copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { writeBundledPackages } from './bundled-packages';
+import { hashOf, unlessCurrent } from './once';
 import { ROOT } from './root';
 
 const PEERS = ['cdktf', 'constructs', '@cdktf/*', 'cdktf-google-tpu'];
@@ -58,8 +60,16 @@ const SHARED: BuildOptions = {
 export const bundleForJsii = (outfile: string): Promise<unknown> =>
   build({ ...SHARED, ...LIBRARY, entryPoints: ['src/jsii/main.ts'], outfile });
 
-/** Writes the JavaScript of dist/, and the licences of the packages that went into it. */
-export async function bundle(): Promise<void> {
+export const sourceHash = (): string =>
+  hashOf('src', 'scripts/build.ts', 'scripts/support', 'tsconfig.json', 'package.json', 'package-lock.json');
+
+/** Writes the JavaScript of dist/ and the list of the packages that went into it, unless they are current. */
+export const bundle = (): Promise<void> =>
+  unlessCurrent(join(ROOT, 'dist/.bundled'), sourceHash(), writeBundles);
+
+async function writeBundles(): Promise<void> {
+  for (const name of readdirSync(join(ROOT, 'dist')).filter((each) => !/^(\.|types$)/.test(each)))
+    rmSync(join(ROOT, 'dist', name), { recursive: true });
   const results = await Promise.all(
     BUNDLES.map(([source, output, options]) =>
       build({
@@ -78,17 +88,5 @@ export async function bundle(): Promise<void> {
   const packages = new Set(
     inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []),
   );
-  const notices = new Set([...packages].map((folder) => noticeOf(join(ROOT, folder))).sort());
-  writeFileSync(join(ROOT, 'dist/THIRD-PARTY-LICENSES.txt'), [...notices].join(`\n${'-'.repeat(80)}\n`));
-}
-
-function noticeOf(folder: string): string {
-  const read = (file: string): string => readFileSync(join(folder, file), 'utf8');
-  const { name, version, license } = JSON.parse(read('package.json'));
-  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copyright)/i.test(file));
-  // Some packages keep their licence at the end of the README.
-  const text =
-    files.length > 0 ? files.map(read).join('\n') : /^#*\s*licen[cs]e\b[^]*/im.exec(read('README.md'))?.[0];
-  if (!text) throw new Error(`${name} is bundled, but has no licence text.`);
-  return `${name} ${version} (${license})\n\n${text.trim()}\n`;
+  writeBundledPackages([...packages].map((folder) => join(ROOT, folder)));
 }

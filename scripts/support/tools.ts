@@ -1,8 +1,13 @@
-/** The pinned programs of the end-to-end tests and the benchmark: from conda-forge, and else from Go's and Python's packages. */
+/**
+ * The pinned programs of the end-to-end tests and the benchmark: from conda-forge, and else from Go's and Python's
+ * packages. Each is installed when its path is first asked for.
+ */
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import { versionRange } from '../../src/formats/version-range';
+import { fillOnce } from './once';
 
 const PINS = {
   terraform: 'terraform=1.15.5',
@@ -19,31 +24,30 @@ const PINS = {
 export type Tool = keyof typeof PINS;
 
 export const CACHE = process.env.TPU_TOOLS_DIR ?? join(homedir(), '.cache/cdktf-google-tpu');
-const prefixOf = (tool: Tool): string => join(CACHE, PINS[tool].replace('=', '-'));
+
+/** A test process is in a sandbox, which would keep an installer from its packages. */
+const run = (command: string, args: string[], env = {}): string =>
+  execFileSync(command, args, {
+    encoding: 'utf8',
+    env: { ...JSON.parse(process.env.OUTSIDE_ENV ?? JSON.stringify(process.env)), ...env },
+  });
+
+function installed(pin: string, install: (folder: string) => void): string {
+  const folder = join(CACHE, basename(pin).replace(/@v|==?/, '-'));
+  return fillOnce(folder, () => {
+    process.stderr.write(`Installing ${pin}\n`);
+    install(folder);
+  });
+}
+
+const CONDA_FLAGS = ['--quiet', '--yes', '--override-channels', '--channel', 'conda-forge'];
+const prefixOf = (tool: Tool): string =>
+  installed(PINS[tool], (prefix) =>
+    run('micromamba', ['create', ...CONDA_FLAGS, '--prefix', prefix, PINS[tool]]),
+  );
 
 export const binDirectory = (tool: Tool): string => join(prefixOf(tool), 'bin');
 export const binary = (tool: Tool): string => join(binDirectory(tool), tool);
-
-const run = (command: string, args: string[], env = {}): void =>
-  void execFileSync(command, args, { stdio: 'inherit', env: { ...process.env, ...env } });
-
-/** Fills a folder once. One that an interrupted run left half full is filled again. */
-function installOnce(prefix: string, install: () => void): void {
-  const receipt = join(prefix, 'installed');
-  if (existsSync(receipt)) return;
-  rmSync(prefix, { recursive: true, force: true });
-  console.log(`Installing ${prefix}`);
-  install();
-  writeFileSync(receipt, '');
-}
-
-export function installTools(tools = Object.keys(PINS) as Tool[]): void {
-  const flags = ['--quiet', '--yes', '--override-channels', '--channel', 'conda-forge'];
-  for (const tool of tools)
-    installOnce(prefixOf(tool), () =>
-      run('micromamba', ['create', ...flags, '--prefix', prefixOf(tool), PINS[tool]]),
-    );
-}
 
 const FAKE_GCS = 'github.com/fsouza/fake-gcs-server@v1.56.1';
 const JOBSET = 'sigs.k8s.io/jobset@v0.10.1';
@@ -55,31 +59,40 @@ const TRAINER = [
   'google-cloud-storage==3.18.2',
 ];
 
-const folderOf = (pin: string): string => join(CACHE, basename(pin).replace(/@v|==/, '-'));
+const JOBSET_DEFINITION = 'jobset.x-k8s.io_jobsets.yaml';
 
-export const FAKE_GCS_SERVER = join(folderOf(FAKE_GCS), 'fake-gcs-server');
-export const JOBSET_DEFINITION = join(folderOf(JOBSET), 'jobset.x-k8s.io_jobsets.yaml');
-/** A Python that has JAX and Orbax. */
-export const TRAINER_PYTHON = join(folderOf(TRAINER[0]), 'bin/python');
+export const fakeGcsServer = (): string =>
+  join(
+    installed(FAKE_GCS, (GOBIN) => run('go', ['install', FAKE_GCS], { GOBIN })),
+    'fake-gcs-server',
+  );
 
-/** What conda-forge lacks. It takes Go, and Python 3.11 or later. */
-export function installPackages(): void {
-  installOnce(folderOf(JOBSET), () => {
-    const { Dir } = JSON.parse(
-      execFileSync('go', ['mod', 'download', '-json', JOBSET], { encoding: 'utf8' }),
-    );
-    cpSync(join(Dir, 'config/components/crd/bases', basename(JOBSET_DEFINITION)), JOBSET_DEFINITION);
+export function jobSetDefinition(): string {
+  const folder = installed(JOBSET, (into) => {
+    const { Dir } = JSON.parse(run('go', ['mod', 'download', '-json', JOBSET]));
+    cpSync(join(Dir, 'config/components/crd/bases', JOBSET_DEFINITION), join(into, JOBSET_DEFINITION));
   });
-  installOnce(folderOf(TRAINER[0]), () => {
-    run('python3', ['-m', 'venv', folderOf(TRAINER[0])]);
-    run(TRAINER_PYTHON, ['-m', 'pip', 'install', '--quiet', '--no-compile', ...TRAINER]);
+  return join(folder, JOBSET_DEFINITION);
+}
+
+/** A Python that has JAX and Orbax. It takes Python 3.11 or later. */
+export function trainerPython(): string {
+  const folder = installed(TRAINER[0], (into) => {
+    run('python3', ['-m', 'venv', into]);
+    run(join(into, 'bin/python'), ['-m', 'pip', 'install', '--quiet', '--no-compile', ...TRAINER]);
   });
-  installOnce(folderOf(FAKE_GCS), () => run('go', ['install', FAKE_GCS], { GOBIN: folderOf(FAKE_GCS) }));
+  return join(folder, 'bin/python');
+}
+
+export function installEverything(): void {
+  (Object.keys(PINS) as Tool[]).forEach(prefixOf);
+  [jobSetDefinition, trainerPython, fakeGcsServer].forEach((install) => install());
 }
 
 export const PLATFORM = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;
 
-type Provider = 'google6' | 'google7' | 'helm';
+const PROVIDERS = ['google6', 'google7', 'helm'] as const;
+export type Provider = (typeof PROVIDERS)[number];
 const sourceOf = (tool: Provider): string => `hashicorp/${tool.replace(/\d$/, '')}`;
 
 export function providerBinary(tool: Provider): { version: string; path: string } {
@@ -99,11 +112,18 @@ export function offerProvider(home: string, tool: Provider): void {
   const { version, path: source } = providerBinary(tool);
   for (const registry of ['registry.terraform.io', 'registry.opentofu.org']) {
     const folder = join(home, '.terraform.d/plugins', registry, sourceOf(tool), version, PLATFORM);
+    if (existsSync(folder)) continue;
     mkdirSync(folder, { recursive: true });
     symlinkSync(source, join(folder, sourceOf(tool).replace('hashicorp/', 'terraform-provider-')));
   }
 }
 
-export function offerGoogleProviders(home: string, tools: Provider[] = ['google6', 'google7']): void {
-  for (const tool of tools) offerProvider(home, tool);
+/** The pinned providers that a stack's `required_providers` admit. */
+export function providersFor(required: Record<string, { readonly version?: string }> = {}): Provider[] {
+  return PROVIDERS.filter((tool) => {
+    const constraint = required[basename(sourceOf(tool))];
+    const range = constraint && versionRange(constraint.version ?? '>= 0');
+    const pinned = versionRange(PINS[tool].split('=')[1])!.from;
+    return range && range.from <= pinned && pinned < range.below;
+  });
 }

@@ -16,9 +16,9 @@ export interface ITpuNetwork extends IConstruct {
   readonly workerTag?: string;
   /** The networks of the second and later NICs. */
   readonly extraNetworks: ITpuNetwork[];
-  /** What a worker without an external address is known to lack here, such as `Cloud NAT`. */
+  /** The ways out that this network is known to lack for a worker without an external address, such as `Cloud NAT`. */
   readonly missingEgress: string[];
-  /** What must exist before a TPU boots here. */
+  /** The resources that must exist before a TPU boots on this network. */
   readonly prerequisites: TerraformResource[];
   /** A /29 for a TPU Node. It depends on the key alone, so it stays put as other nodes come and go. */
   nodeBlock(key: string): string;
@@ -30,20 +30,28 @@ export interface ITpuIdentity extends IConstruct {
   readonly email: string;
   /** The grants that must exist before a TPU boots with it. */
   readonly prerequisites: TerraformResource[];
-  /** Lets it list and read the bucket's objects, and read the bucket's settings. */
+  /** Lets the account list and read the bucket's objects, and read the bucket's settings. */
   grantBucketRead(bucket: ITpuBucket): void;
-  /** The same, and lets it write and delete objects. */
+  /** Lets the account read, write and delete the bucket's objects, and read the bucket's settings. */
   grantBucketReadWrite(bucket: ITpuBucket): void;
-  /** Lets it read a Secret Manager secret, given by its id or its `projects/…/secrets/…` path. */
+  /** Lets the account read a Secret Manager secret, given by its id or its `projects/…/secrets/…` path. */
   grantSecretAccess(secret: string): void;
-  /** Lets it pull from a repository, given as `projects/…/locations/…/repositories/…` or `LOCATION-docker.pkg.dev/PROJECT/NAME`. */
+  /** Lets the account pull from a repository, given as `projects/…/locations/…/repositories/…` or `LOCATION-docker.pkg.dev/PROJECT/NAME`. */
   grantArtifactRegistryRead(repository: string): void;
-  /** Gives it a role, such as `roles/tpu.viewer`, on its whole project. */
+  /** Gives the account a role, such as `roles/tpu.viewer`, on its whole project. */
   grantProjectRole(role: string): void;
 }
 
+/** Storage that pods and hosts can mount, through a workload's `volumes` or `StartupScript.mount`. A bucket is one. */
+export interface ITpuStorage extends IConstruct {
+  /** Lets the identity read the storage. */
+  grantRead(identity: ITpuIdentity): void;
+  /** Lets the identity read and write the storage. */
+  grantReadWrite(identity: ITpuIdentity): void;
+}
+
 /** A Cloud Storage bucket, created or existing. */
-export interface ITpuBucket extends IConstruct {
+export interface ITpuBucket extends ITpuStorage {
   /** The bucket's name. */
   readonly bucketName: string;
   /** `gs://` and the name. */
@@ -52,7 +60,7 @@ export interface ITpuBucket extends IConstruct {
   readonly location?: string;
   /** Lets the identity list and read objects, and read the bucket's settings. */
   grantRead(identity: ITpuIdentity): void;
-  /** The same, and lets it write and delete objects. */
+  /** Lets the identity read, write and delete objects, and read the bucket's settings. */
   grantReadWrite(identity: ITpuIdentity): void;
 }
 

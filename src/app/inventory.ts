@@ -1,6 +1,7 @@
 import type { TerraformResource } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import type { CapacityType } from '../contract/capacity-type';
+import { hasMovedAway } from '../terraform/cdktf-internals';
 import { TreeState } from '../terraform/tree-state';
 import type { ITpuIdentity, ITpuNetwork } from './interfaces';
 import type { Placement } from './placement';
@@ -14,7 +15,7 @@ export interface SliceGroup {
     readonly hosts?: number;
   };
   readonly slices?: number;
-  /** The same for each copy that `count` or `forEach` makes of a request. Absent for a node, which is one slice. */
+  /** The slices of each copy that `count` or `forEach` makes of a request. Absent for a node, which is one slice. */
   readonly slicesPerCopy?: number;
   readonly capacity?: CapacityType;
   readonly reservationName?: string;
@@ -33,7 +34,7 @@ interface NameClaim {
 export interface Place {
   readonly placement: Placement;
   readonly groups: readonly SliceGroup[];
-  /** The same for places that are asked at once, and so may for a short time all be granted. */
+  /** The number of its race. The places of one race are asked at once, and so may for a short time all be granted. */
   readonly race?: number;
 }
 
@@ -71,11 +72,6 @@ export function tpusAmong(constructs: readonly IConstruct[]): TpuEntry[] {
     .filter(
       (entry): entry is TpuEntry => entry !== undefined && !entry.resources.slice(0, 1).some(hasMovedAway),
     );
-}
-
-// After moveTo the old construct stays in the code but synthesizes no resource.
-function hasMovedAway(resource: TerraformResource): boolean {
-  return (resource as unknown as { _hasMoved: boolean })._hasMoved;
 }
 
 /** Multiplies numbers that may be unknown. Zero times an unknown is zero. */

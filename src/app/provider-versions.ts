@@ -1,6 +1,7 @@
 import { type TerraformProvider, TerraformStack } from 'cdktf';
 import type { IConstruct } from 'constructs';
-import { type VersionRange, versionRange } from '../formats/version-range';
+import { version, type VersionRange, versionRange } from '../formats/version-range';
+import { overridesOf } from '../terraform/cdktf-internals';
 import { providersOf } from '../terraform/providers';
 import { scopeReader } from '../validation/meta-arguments';
 import type { Problems } from '../validation/problems';
@@ -23,7 +24,11 @@ const pinArguments = objectOf<{ stack: IConstruct; constraint: string }>(
   { required: { stack: 'this', constraint: "'~> 7.28'" } },
 );
 
-/** Replaces the exact version, 6.50.0, that the prebuilt provider bindings ask for. */
+/**
+ * Replaces the exact provider versions that a stack asks for by default: 6.50.0 of Google's providers, and 3.1.1 of helm.
+ * @example
+ * ProviderVersions.google(this, '~> 7.28');
+ */
 export class ProviderVersions {
   /** Sets the stack's version constraint for the google provider, such as `~> 7.28`. */
   public static google(stack: TerraformStack, constraint: string): void {
@@ -33,6 +38,22 @@ export class ProviderVersions {
   /** Sets the stack's version constraint for the google-beta provider. */
   public static googleBeta(stack: TerraformStack, constraint: string): void {
     pin('google-beta', readArguments('ProviderVersions.googleBeta', { stack, constraint }, pinArguments));
+  }
+
+  /** Sets the stack's version constraint for the helm provider, such as `~> 3.1`. It must admit version 3 or later. */
+  public static helm(stack: TerraformStack, constraint: string): void {
+    const withHelm3 = refine(pinArguments, (read, problems) =>
+      problems.refused || versionRange(read.constraint)!.below > version(3)
+        ? read
+        : problems
+            .at('constraint')
+            .refuse(
+              'PROVIDER_VERSION',
+              constraint,
+              "Before version 3 the helm provider is configured in another way. Pass '~> 3.1'.",
+            ),
+    );
+    pin('helm', readArguments('ProviderVersions.helm', { stack, constraint }, withHelm3));
   }
 
   private constructor() {}
@@ -48,12 +69,12 @@ export interface ProviderRequirement {
 }
 
 interface StackOverrides {
-  rawOverrides: { terraform?: { required_providers?: Record<string, ProviderRequirement> } };
+  readonly terraform?: { readonly required_providers?: Record<string, ProviderRequirement> };
 }
 
 /** The stack's `required_providers`, with its overrides. */
 export function requiredProviders(stack: TerraformStack): Record<string, ProviderRequirement> {
-  const required = { ...(stack as unknown as StackOverrides).rawOverrides.terraform?.required_providers };
+  const required = { ...(overridesOf(stack) as StackOverrides).terraform?.required_providers };
   for (const {
     terraformResourceType: type,
     terraformProviderSource: source,

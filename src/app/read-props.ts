@@ -25,6 +25,6 @@ export function readProps<P>(
   // A refused construct leaves the tree, so that a program that catches the error can go on.
   if (problems.errors.length > 0) construct.node.scope?.node.tryRemoveChild(construct.node.id);
   problems.throwIfRefused();
-  StackChecks.of(construct).hold(construct, problems.warnings);
+  StackChecks.of(construct).enrol(construct, problems.warnings);
   return resolved;
 }

@@ -1,5 +1,6 @@
 import { AnnotationMetadataEntryType, TerraformElement, TerraformResource, TerraformStack } from 'cdktf';
 import type { Construct, IConstruct } from 'constructs';
+import { checkTokenShapes } from '../terraform/cdktf-internals';
 import { TreeState } from '../terraform/tree-state';
 import { type TpuProblem, TpuValidationError } from '../validation/problem';
 import { Problems } from '../validation/problems';
@@ -41,11 +42,13 @@ export class StackChecks extends TerraformElement {
   /** The warnings of the latest synth. */
   public warnings: TpuProblem[] = [];
   private readonly rules = new Set<Rule>();
-  private readonly earlyWarnings = new Map<IConstruct, TpuProblem[]>();
+  /** The library's constructs in this stack, each with the warnings of its constructor. */
+  private readonly enrolled = new Map<IConstruct, TpuProblem[]>();
   private readonly printed = new Set<string>();
 
   private constructor(stack: TerraformStack) {
     super(stack, STACK_CHECKS_ID);
+    checkTokenShapes(stack);
     this.node.addValidation({ validate: () => this.review() });
   }
 
@@ -54,14 +57,14 @@ export class StackChecks extends TerraformElement {
     this.rules.add(rule);
   }
 
-  /** Keeps a constructor's warnings until synth, since `TpuChecks.acknowledge` may be called later. */
-  public hold(construct: IConstruct, warnings: TpuProblem[]): void {
-    this.earlyWarnings.set(construct, warnings);
+  /** Makes the construct a member. Its constructor's warnings wait until synth, since `TpuChecks.acknowledge` may be called later. */
+  public enrol(construct: IConstruct, warnings: TpuProblem[]): void {
+    this.enrolled.set(construct, warnings);
   }
 
   /** The library's constructs in this stack. */
   public get members(): IConstruct[] {
-    return [...this.earlyWarnings.keys()];
+    return [...this.enrolled.keys()];
   }
 
   public override toHclTerraform(): never {
@@ -77,7 +80,7 @@ export class StackChecks extends TerraformElement {
     const byConstruct = this.runRules(stack);
     const errors = [...byConstruct.values()].flatMap((problems) => problems.errors);
     const found = [
-      ...this.earlyWarnings,
+      ...this.enrolled,
       ...[...byConstruct].map(([at, problems]) => [at, problems.warnings] as const),
     ];
     const issued: [IConstruct, TpuProblem][] = [];

@@ -9,7 +9,12 @@ import { constant, word } from '../validation/readers';
 const ACKNOWLEDGED = new TreeState<Set<string>>('acknowledged');
 const STRICT = new TreeState<boolean>('strict');
 
-/** Decides what happens to warnings. Both calls work before or after the constructs are made. */
+/**
+ * Decides what happens to warnings. Both calls work before or after the constructs are made.
+ * @example
+ * TpuChecks.strict(this);
+ * TpuChecks.acknowledge(this, 'NO_EGRESS', 'The network team runs a NAT.');
+ */
 export class TpuChecks {
   /** Silences one warning code at and below a scope. The reason is for whoever reads the code next. */
   public static acknowledge(scope: IConstruct, code: string, reason: string): void {

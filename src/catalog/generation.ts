@@ -57,7 +57,7 @@ export interface Generation extends Traits {
   readonly singleHostMachines: Readonly<Record<number, string>>;
   /** The four-chip machine type that larger slices are made of. */
   readonly multiHostMachine?: string;
-  /** Other machine types, each with the one above whose chips it has. */
+  /** Further machine types, each mapped to the standard machine type that has the same chips. */
   readonly machineVariants?: Readonly<Record<string, string>>;
   /** Where an eight-chip slice can also be had as two four-chip hosts. */
   readonly twoHostRoutes?: readonly Route[];

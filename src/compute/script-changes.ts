@@ -1,6 +1,6 @@
-import type { ComputeInstanceTemplate } from '@cdktf/provider-google/lib/compute-instance-template';
 /** What an edit of the startup script does to a slice. A rewritten support block is no edit. */
-import { DataResource, Fn, TerraformLocal, Token } from 'cdktf';
+import type { ComputeInstanceTemplate } from '@cdktf/provider-google/lib/compute-instance-template';
+import { Fn, TerraformLocal, Token } from 'cdktf';
 import type { Construct } from 'constructs';
 import { SUPPORT_BEGINS, SUPPORT_ENDS, withoutSupport } from '../contract/support-block';
 import type { StartupScript } from '../surroundings/startup/startup-script';
@@ -10,6 +10,7 @@ import { literal } from '../terraform/literal';
 import { RawBlocks } from '../terraform/raw-blocks';
 import { replacementOf } from '../terraform/references';
 import { addressOf } from '../terraform/stack-index';
+import { TerraformData } from '../terraform/terraform-data';
 import { isKnown } from '../terraform/tokens';
 import type { ResolvedSlice } from './resolve-slice';
 import type { TpuSliceProps } from './slice-props';
@@ -44,7 +45,7 @@ export function keepTemplateScript(
   const { props, metadata = {} } = slice;
   if (props.replaceOnScriptChange && !hasSupport(props)) return;
   const triggersReplace = { script: scriptThatReplaces(slice) };
-  const trigger = props.replaceOnScriptChange && new DataResource(scope, 'Script', { triggersReplace });
+  const trigger = props.replaceOnScriptChange && new TerraformData(scope, 'Script', triggersReplace);
   template.lifecycle = mergeLifecycle(template.lifecycle, {
     ignoreChanges: [IGNORED_SCRIPT],
     replaceTriggeredBy: trigger ? [replacementOf(trigger)] : [],

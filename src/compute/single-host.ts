@@ -1,9 +1,9 @@
 import type { ComputeInstance } from '@cdktf/provider-google/lib/compute-instance';
-import { DataResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { dataDiskName } from '../formats/resource-paths';
 import { google } from '../terraform/bindings';
 import { replacementOf } from '../terraform/references';
+import { TerraformData } from '../terraform/terraform-data';
 import { timeoutsForCapacity } from '../tpu/capacity';
 import { keysThatOthersAdd } from '../tpu/host-settings';
 import { bootDisk } from '../tpu/machine-props';
@@ -21,15 +21,13 @@ export function createInstance(scope: Construct, slice: ResolvedSlice): ComputeI
   // The provider would stop the VM to change these, and a TPU VM cannot be stopped.
   const { machineType, scheduling, serviceAccount, networkInterface, shieldedInstanceConfig } = host;
   const script = scriptThatReplaces(slice);
-  const needsRestart = new DataResource(scope, 'NeedsRestart', {
-    triggersReplace: {
-      machineType,
-      scheduling,
-      serviceAccount,
-      networkInterface,
-      shieldedInstanceConfig,
-      script,
-    },
+  const needsRestart = new TerraformData(scope, 'NeedsRestart', {
+    machineType,
+    scheduling,
+    serviceAccount,
+    networkInterface,
+    shieldedInstanceConfig,
+    script,
   });
 
   const instance = new (google.ComputeInstance())(scope, 'Default', {

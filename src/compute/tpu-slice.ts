@@ -7,7 +7,7 @@ import { readProps } from '../app/read-props';
 import { Accelerator } from '../hardware/accelerator';
 import { google } from '../terraform/bindings';
 import { listExpression } from '../terraform/expressions';
-import { withoutStackTraces } from '../terraform/fast-synth';
+import { withoutStackTraces } from '../terraform/stack-traces';
 import { capacityOf } from '../tpu/capacity';
 import {
   argument,
@@ -21,14 +21,23 @@ import {
 import { isPrivate } from '../tpu/network-interfaces';
 import { registerTpu } from '../tpu/register';
 import { type Labelled, TpuConstruct } from '../tpu/tpu-construct';
+import type { ITpuHosts } from '../tpu/tpu-hosts';
+import { TpuValidationError } from '../validation/problem';
 import { createGroup } from './multi-host';
 import { type ResolvedSlice, resolveSlice } from './resolve-slice';
 import { createInstance } from './single-host';
 import { sliceProps, type TpuSliceProps } from './slice-props';
 
-/** One slice of v5p, v6e or TPU7x on Compute Engine. Several hosts need google provider 7.28 or later. */
-export class TpuSlice extends TpuConstruct {
-  /** For cdktf's matchers, such as `toHaveResource`. They take one type, so this is that of the slice made last. */
+/**
+ * One slice of v5p, v6e or TPU7x on Compute Engine. Several hosts need google provider 7.28 or later.
+ * @example
+ * new TpuSlice(this, 'host', { acceleratorType: 'v6e-4', flexStart: { maxRunDuration: '2d' } });
+ */
+export class TpuSlice extends TpuConstruct implements ITpuHosts {
+  /**
+   * The Terraform type of the slice that was made last, for cdktf's matchers.
+   * @deprecated It depends on the order of your tests. Pass `TpuTesting.typeOf(construct)` to the matcher.
+   */
   public static tfResourceType: string = 'google_compute_instance_group_manager';
 
   /** The `google_compute_instance` of a single host, or the `google_compute_instance_group_manager` of several. */
@@ -70,6 +79,21 @@ export class TpuSlice extends TpuConstruct {
     return this.resource.getStringAttribute('name');
   }
 
+  /** The zone that holds the slice. */
+  public get zone(): string {
+    return this.resource.getStringAttribute('zone');
+  }
+
+  /** The internal address of a single host, as a list of one. Reach the hosts of a larger slice by their `hostNames`. */
+  public get workerIps(): string[] {
+    if (!this.template) return [this.resource.getStringAttribute('network_interface[0].network_ip')];
+    const message =
+      "A group does not report its hosts' addresses, and looking them up would fail every plan once a host is gone. Use hostNames, which resolve inside the network.";
+    throw new TpuValidationError([
+      { code: 'PROVIDER_CANNOT_CARRY', path: this.node.path, prop: 'workerIps', message },
+    ]);
+  }
+
   /** The names of the hosts. For several, it lists those that exist when the deploy ends, so set `waitUntilActive`. */
   public get hostNames(): string[] {
     if (!this.template) return [this.name];
@@ -99,10 +123,32 @@ export class TpuSlice extends TpuConstruct {
     return this.template ? forEachOf(this.hostLister(), ssh) : `${ssh} ${argument(this.name)}`;
   }
 
+  /**
+   * Adopts the existing slice of this name at the next deploy: the instance, or the group with its template and its
+   * policy. A setting that differs replaces the slice, so set `deletionProtection` to have such a plan refused.
+   */
+  public importFrom(): void {
+    const { name, placement } = this.slice;
+    const { project, zone, region } = placement;
+    const path = (collection: string, id: string): string =>
+      project && zone ? `projects/${project}/${collection}/${id}` : id;
+    const imports = [
+      [this.resource, path(`zones/${zone}/${this.template ? 'instanceGroupManagers' : 'instances'}`, name)],
+      [this.template, path('global/instanceTemplates', name)],
+      [this.policy, path(`regions/${region}/resourcePolicies`, this.policy?.nameInput ?? '')],
+    ] as const;
+    for (const [resource, id] of imports) resource?.importFrom(id, this.slice.props.provider);
+  }
+
+  /** Sets a raw Terraform attribute on the instance or the group, unchecked. */
+  public addOverride(path: string, value: unknown): void {
+    this.resource.addOverride(path, value);
+  }
+
   private get location(): Located {
     return {
       project: this.resource.getStringAttribute('project'),
-      zone: this.resource.getStringAttribute('zone'),
+      zone: this.zone,
     };
   }
 

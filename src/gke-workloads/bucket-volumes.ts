@@ -2,19 +2,15 @@
 import { hostMemoryMib } from '../catalog/host-memory';
 import type { Shape } from '../catalog/shapes';
 import { itemsOf, plain } from '../gke/kubernetes/fields';
-import { METADATA_TTL_SECONDS, RENAME_DIR_LIMIT, USUAL_CACHE_MIB } from '../surroundings/storage/fuse';
+import {
+  FUSE_ANNOTATIONS,
+  FUSE_DRIVER,
+  METADATA_TTL_SECONDS,
+  RENAME_DIR_LIMIT,
+  USUAL_CACHE_MIB,
+} from '../surroundings/storage/fuse';
 import type { Problems } from '../validation/problems';
 import type { Pod, Volume } from './pod';
-
-export const FUSE_DRIVER = 'gcsfuse.csi.storage.gke.io';
-
-// "0" lifts the limits of the driver's sidecar, which are too small for a checkpoint.
-export const FUSE_ANNOTATIONS = {
-  'gke-gcsfuse/volumes': 'true',
-  'gke-gcsfuse/cpu-limit': '0',
-  'gke-gcsfuse/memory-limit': '0',
-  'gke-gcsfuse/ephemeral-storage-limit': '0',
-};
 
 // Unless the pod has volumes of these names, the driver puts them on the boot disk.
 export const CACHE_VOLUME = 'gke-gcsfuse-cache';

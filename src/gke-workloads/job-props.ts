@@ -6,6 +6,7 @@ import { checkMultislice } from '../hardware/hardware-checks';
 import type { Problems } from '../validation/problems';
 import { integer, knownAtSynth, objectOf, plainFlag } from '../validation/readers';
 import { dottedName } from './kubernetes-names';
+import { mountsOf } from './mounts';
 import { needsAccount, type WorkloadSize } from './resolve-workload';
 import { workloadFields, type WorkloadProps, workloadRules } from './workload-props';
 
@@ -33,8 +34,8 @@ export interface TpuJobProps extends WorkloadProps {
   readonly queueName?: string;
   /**
    * Puts the pods on their hosts' network, which is faster between slices. The program then acts as the nodes' account,
-   * and only `mounts` use its own.
-   * @default - true, unless it has an `identity` or `mounts`
+   * and only its mounts use its own.
+   * @default - true, unless it has an `identity`, `mounts` or `volumes`
    */
   readonly hostNetwork?: boolean;
 }
@@ -71,7 +72,7 @@ export function sizeOfJob(props: TpuJobProps, nodes: NodeDetails, problems: Prob
     const remedy = `On the host's network the program acts as the nodes' account, not as ${props.identity.node.path}. Only mounts keep their own access.`;
     problems.at('hostNetwork').warn('IDENTITY_BYPASSED', true, remedy);
   }
-  const hasHostMounts = hostNetwork && (props.mounts ?? []).length > 0;
+  const hasHostMounts = hostNetwork && mountsOf(props).length > 0;
   if (cluster)
     checkGkeVersion(
       cluster,

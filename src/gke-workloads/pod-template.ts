@@ -2,10 +2,10 @@
 import type { Fields } from '../gke/kubernetes/fields';
 import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
 import { type Escape, unexpanded } from '../gke/kubernetes/text';
-import { FUSE_ANNOTATIONS, FUSE_DRIVER } from './bucket-volumes';
+import { mountingOf } from '../surroundings/storage/kinds';
+import { mountsOf, SHARED_MEMORY } from './mounts';
 import { TPU } from './pod';
 import { needsAccount, type ResolvedWorkload } from './resolve-workload';
-import { type BucketMount, SHARED_MEMORY } from './workload-props';
 
 export const METRICS_PORT = { name: 'tpu-metrics', containerPort: 8431 };
 
@@ -24,7 +24,14 @@ export function podTemplate(
   const { props, name, hostNetwork } = workload;
   const { runOn, image, env = {}, secrets = {} } = props;
   const text = (value: string): string => escape(unexpanded(value));
-  const mounts = (props.mounts ?? []).toSorted((a, b) => (a.mountPath < b.mountPath ? -1 : 1));
+  const mounts = mountsOf(props)
+    .sort((a, b) => (a.mountPath < b.mountPath ? -1 : 1))
+    .map((mount, index) => {
+      const volume = mountingOf(mount.storage).podVolume(mount, hostNetwork === true);
+      return { ...mount, ...volume, name: `${volume.stem}-${index}` };
+    });
+  const annotations =
+    mounts.length > 0 ? Object.assign({}, ...mounts.map((each) => each.annotations)) : undefined;
   const container = {
     name: CONTAINER,
     image,
@@ -40,8 +47,8 @@ export function podTemplate(
     resources: { limits: { [TPU]: runOn.chipsPerPod } },
     volumeMounts: [
       { name: 'shared-memory', mountPath: SHARED_MEMORY },
-      ...mounts.map(({ mountPath, readOnly }, index) => ({
-        name: `bucket-${index}`,
+      ...mounts.map(({ name, mountPath, readOnly }) => ({
+        name,
         mountPath,
         readOnly: readOnly || undefined,
       })),
@@ -49,7 +56,7 @@ export function podTemplate(
     ...own.container,
   };
   return {
-    metadata: { labels: labelsOf(name), annotations: mounts.length > 0 ? FUSE_ANNOTATIONS : undefined },
+    metadata: { labels: labelsOf(name), annotations },
     spec: {
       nodeSelector: runOn.nodeSelector,
       tolerations: runOn.tolerations,
@@ -60,24 +67,9 @@ export function podTemplate(
       containers: [container],
       volumes: [
         { name: 'shared-memory', emptyDir: { medium: 'Memory' } },
-        ...mounts.map((mount, index) => ({ name: `bucket-${index}`, csi: bucketVolume(mount, hostNetwork) })),
+        ...mounts.map(({ name, source }) => ({ name, ...source })),
       ],
       ...own.spec,
-    },
-  };
-}
-
-function bucketVolume(
-  { bucket, readOnly, mountOptions = [] }: BucketMount,
-  hostNetwork: boolean | undefined,
-): Fields {
-  return {
-    driver: FUSE_DRIVER,
-    readOnly: readOnly || undefined,
-    volumeAttributes: {
-      bucketName: bucket.bucketName,
-      mountOptions: [...new Set(['implicit-dirs', ...mountOptions])].join(','),
-      hostNetworkPodKSA: hostNetwork ? 'true' : undefined,
     },
   };
 }

@@ -8,6 +8,7 @@ import { isKnown } from '../terraform/tokens';
 import { rfc1035Name } from '../validation/names';
 import type { Problems } from '../validation/problems';
 import { checkDemand } from './demand';
+import { checkMounts, mountsOf, mountsProp } from './mounts';
 import type { WorkloadProps } from './workload-props';
 
 export interface ResolvedWorkload<P extends WorkloadProps = WorkloadProps> {
@@ -32,8 +33,8 @@ export interface WorkloadSize extends Pick<ResolvedWorkload, 'slices' | 'queue' 
 
 const RELEASE_PREFIX = 'tpu-';
 
-export const needsAccount = ({ identity, mounts = [] }: WorkloadProps): boolean =>
-  identity !== undefined || mounts.length > 0;
+export const needsAccount = (props: WorkloadProps): boolean =>
+  props.identity !== undefined || mountsOf(props).length > 0;
 
 export function resolveWorkload<P extends WorkloadProps>(
   scope: Construct,
@@ -42,7 +43,8 @@ export function resolveWorkload<P extends WorkloadProps>(
   sizeOn: (nodes: NodeDetails) => WorkloadSize,
 ): ResolvedWorkload<P> | undefined {
   const { runOn, name = defaultName(scope), namespace = 'default', deploy = true } = props;
-  checkContainer(props, problems);
+  checkVariables(props, problems);
+  checkMounts(props, problems);
   if (deploy) checkHelmIsInstalled(problems.at('deploy'));
   if (!runOn) return undefined;
 
@@ -58,7 +60,7 @@ export function resolveWorkload<P extends WorkloadProps>(
     problems.at('runOn').refuse('INVALID_VALUE', runOn, remedy);
   }
   if (nodes.lacksWorkloadIdentity && needsAccount(props)) {
-    const key = props.identity ? 'identity' : 'mounts';
+    const key = props.identity ? 'identity' : mountsProp(props);
     const remedy = `It needs Workload Identity, and ${runOn.node.path} has workloadMetadataMode GCE_METADATA. Change that.`;
     problems.at(key).refuse('CONFLICTING_PROPS', props[key], remedy);
   }
@@ -71,19 +73,10 @@ export function resolveWorkload<P extends WorkloadProps>(
   return { props, nodes, name, namespace, release, ...size };
 }
 
-function checkContainer({ env = {}, secrets = {}, mounts = [] }: WorkloadProps, problems: Problems): void {
+function checkVariables({ env = {}, secrets = {} }: WorkloadProps, problems: Problems): void {
   for (const name of Object.keys(secrets).filter((each) => Object.hasOwn(env, each)))
     problems
       .at('secrets')
       .at(name)
       .refuse('CONFLICTING_PROPS', secrets[name], 'env sets it too. Keep one of the two.');
-  mounts.forEach(({ mountPath }, index) => {
-    const first = mounts.findIndex((each) => each.mountPath === mountPath);
-    if (first < index)
-      problems
-        .at('mounts')
-        .at(index)
-        .at('mountPath')
-        .refuse('CONFLICTING_PROPS', mountPath, `mounts[${first}] is there too. Move one.`);
-  });
 }

@@ -3,7 +3,7 @@ import type { Construct } from 'constructs';
 import type { Demand } from '../app/inventory';
 import { readProps } from '../app/read-props';
 import { checkClassScopes } from '../gke/cluster/class-scopes';
-import { jobSetControllerOf } from '../gke/kubernetes/controllers';
+import { controllerOf } from '../gke/kubernetes/controllers';
 import type { Fields } from '../gke/kubernetes/fields';
 import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
 import { POD_TEMPLATE } from '../gke/kubernetes/patches/patches';
@@ -41,7 +41,16 @@ const NO_RESTART_AFTER_A_BUG = [
   { name: 'failedByItself', action: 'FailJobSet', onJobFailureReasons: ['PodFailurePolicy'] },
 ];
 
-/** A program that runs to its end on every host of one or more slices, as a JobSet. A deploy does not wait for it. */
+/**
+ * A program that runs to its end on every host of one or more slices, as a JobSet. A deploy does not wait for it.
+ * @example
+ * const pool = new TpuCluster(this, 'cluster').addNodePool('trillium', { acceleratorType: 'v6e-16' });
+ * new TpuJob(this, 'train', {
+ *   runOn: pool,
+ *   image: 'us-docker.pkg.dev/my-project/images/trainer:1',
+ *   command: ['python', 'train.py'],
+ * });
+ */
 export class TpuJob extends TpuWorkload {
   public readonly resource?: TerraformResource;
   /** @internal */
@@ -56,7 +65,7 @@ export class TpuJob extends TpuWorkload {
     this.resource = this._deploy('TpuJob', {
       onRevision: (revision) => editInPlace(revision, this._patches, () => this._render()[0]),
     });
-    const controller = this.resource && jobSetControllerOf(nodes.cluster!);
+    const controller = this.resource && controllerOf(nodes.cluster!, 'jobSet');
     if (controller) dependOn(this.resource!, [controller]);
     if (hostNetwork && nodes.mostSlices === undefined) checkClassScopes(nodes.cluster!);
   }

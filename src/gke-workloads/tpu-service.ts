@@ -68,7 +68,16 @@ function sizeOfService(
   return { prop: 'replicas', slices: replicas };
 }
 
-/** A server on single hosts, as a Deployment and a Service inside the cluster. A deploy does not wait for it to be ready. */
+/**
+ * A server on single hosts, as a Deployment and a Service inside the cluster. A deploy does not wait for it to be ready.
+ * @example
+ * const pool = new TpuCluster(this, 'cluster').addNodePool('hosts', { acceleratorType: 'v6e-4' });
+ * new TpuService(this, 'llm', {
+ *   runOn: pool,
+ *   image: 'us-docker.pkg.dev/my-project/images/server:1',
+ *   readinessPath: '/health',
+ * });
+ */
 export class TpuService extends TpuWorkload {
   public readonly resource?: TerraformResource;
   /** @internal */
@@ -82,7 +91,7 @@ export class TpuService extends TpuWorkload {
     this.resource = this._deploy('TpuService');
   }
 
-  /** Its address inside the cluster. */
+  /** The service's address inside the cluster. */
   public get url(): string {
     const { port = DEFAULT_PORT } = this._workload.props;
     return withStringTokens(`http://${this.name}.${this.namespace}.svc.cluster.local:${port}`);

@@ -14,13 +14,14 @@ import { CACHE_VOLUME, checkBucketVolumes, completeBucketVolumes } from './bucke
 import { Command } from './check-command';
 import { checkPod, checkTpuPod } from './check-pod';
 import { checkDemand, recordWorkload } from './demand';
+import { mountsProp } from './mounts';
 import { chipsOf, podsOf, problemsAt } from './pod';
 import { labelsOf } from './pod-template';
 import { needsAccount, type ResolvedWorkload } from './resolve-workload';
 
 const DECIDES_DEMAND = /^(replicas|replicatedJobs|labels)$/;
 
-/** What a job and a service have in common. */
+/** The base class of `TpuJob` and `TpuService`. */
 export abstract class TpuWorkload extends KubernetesObjects {
   /** @internal */
   protected abstract readonly _workload: ResolvedWorkload;
@@ -32,7 +33,7 @@ export abstract class TpuWorkload extends KubernetesObjects {
     return this._workload.name;
   }
 
-  /** Their namespace. */
+  /** The namespace of its Kubernetes objects. */
   public get namespace(): string {
     return this._workload.namespace;
   }
@@ -44,7 +45,7 @@ export abstract class TpuWorkload extends KubernetesObjects {
 
   /** Like `patch`, for the template of its pods. Their container is named `main`. */
   public patchPod(fields: { [key: string]: unknown }, options?: PatchOptions): void {
-    this._addPatch('patchPod', [POD_TEMPLATE], POD_TEMPLATE, fields, options);
+    this._addPatch('patchPod', [{ kind: POD_TEMPLATE }], { kind: POD_TEMPLATE, fields, options });
   }
 
   /**
@@ -102,7 +103,7 @@ export abstract class TpuWorkload extends KubernetesObjects {
       const hasTpus = index === 0 || chipsOf(pod) !== 0;
       if (isPatched) checkPod(pod, this._workload, problems);
       if (isPatched && hasTpus) checkTpuPod(pod, this._workload, problems);
-      checkBucketVolumes(pod, nodes.shape, this._patches.mention(CACHE_VOLUME), root.at('mounts'));
+      checkBucketVolumes(pod, nodes.shape, this._patches.mention(CACHE_VOLUME), root.at(mountsProp(props)));
       const main = itemsOf(pod.spec.containers).find(({ name }) => name === CONTAINER);
       const joined = nodes.shape.hosts > 1 ? (demand.slices ?? Infinity) : 1;
       if (main && hasTpus) new Command(main).checkDevices(nodes.shape, joined, root.at('command'));

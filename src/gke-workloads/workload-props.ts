@@ -1,32 +1,14 @@
-import { posix } from 'node:path';
 import type { ITerraformDependable } from 'cdktf';
-import { bucket, identity, type ITpuBucket, type ITpuIdentity } from '../app/interfaces';
+import { identity, type ITpuIdentity } from '../app/interfaces';
 import { type ITpuNodes, tpuNodes } from '../gke/common/tpu-nodes';
 import { manifestText } from '../gke/kubernetes/text';
 import { dependsOn } from '../validation/meta-arguments';
-import { listOf, objectOf, plainFlag, type Reader, type Readers, refine, word } from '../validation/readers';
+import { listOf, plainFlag, type Reader, type Readers, refine, word } from '../validation/readers';
 import { dnsLabel } from './kubernetes-names';
+import { type BucketMount, mountsFields, type StorageMount } from './mounts';
 import { environment, type SecretKeyRef, secrets } from './variables';
 
-/** A bucket as a folder in each pod. */
-export interface BucketMount {
-  /** The bucket. The workload's identity is granted what the mount needs. */
-  readonly bucket: ITpuBucket;
-  /** The folder's absolute path. */
-  readonly mountPath: string;
-  /**
-   * Mounts it read-only, and grants no more than that.
-   * @default false
-   */
-  readonly readOnly?: boolean;
-  /**
-   * Options of Cloud Storage FUSE, such as `only-dir=run-7` or `file-cache:max-size-mb:8192`. A file cache gets a volume.
-   * @default - `implicit-dirs`, and what lets hosts rename folders and see each other's changes
-   */
-  readonly mountOptions?: string[];
-}
-
-/** What a job and a service both take. */
+/** The props that `TpuJob` and `TpuService` share. */
 export interface WorkloadProps {
   /** The pool or the compute class. Selectors, tolerations and chips follow from it. */
   readonly runOn: ITpuNodes;
@@ -59,8 +41,13 @@ export interface WorkloadProps {
    */
   readonly mounts?: BucketMount[];
   /**
+   * Storage of any kind to mount. A bucket here is mounted just as it is in `mounts`.
+   * @default - none
+   */
+  readonly volumes?: StorageMount[];
+  /**
    * The account that the pods act as, through Workload Identity.
-   * @default - a new `TpuIdentity` if there are `mounts`, and otherwise none
+   * @default - a new `TpuIdentity` if there are `mounts` or `volumes`, and otherwise none
    */
   readonly identity?: ITpuIdentity;
   /**
@@ -74,18 +61,16 @@ export interface WorkloadProps {
    */
   readonly namespace?: string;
   /**
-   * False leaves applying `manifests` to you. The grants are made either way.
+   * Whether Terraform installs the Kubernetes objects. False leaves applying `manifests` to you. The grants are made either way.
    * @default true
    */
   readonly deploy?: boolean;
   /**
-   * What must exist first.
+   * Resources and constructs that must exist before this one.
    * @default - only its nodes, its grants and what its props refer to
    */
   readonly dependsOn?: ITerraformDependable[];
 }
-
-export const SHARED_MEMORY = '/dev/shm';
 
 export const image = refine(word, (value, problems) =>
   /^(?:[\w.-]+(?::\d+)?\/)?[a-z0-9][a-z0-9._/-]*(?::\w[\w.-]{0,127})?(?:@\w+:[\da-f]{32,})?$/.test(value)
@@ -106,17 +91,6 @@ const argumentList: Reader<string[]> = (value, problems) =>
       )
     : listOf((each, at) => manifestText(typeof each === 'number' ? String(each) : each, at))(value, problems);
 
-const mountPath = refine(word, (value, problems) => {
-  const path = posix.normalize(value).replace(/(?<=.)\/$/, '');
-  return /^\/[^:]+$/.test(path) && path !== SHARED_MEMORY && manifestText(path, problems) !== undefined
-    ? path
-    : problems.refuse(
-        'INVALID_VALUE',
-        value,
-        `Pass an absolute path with no colon, other than / and ${SHARED_MEMORY}.`,
-      );
-});
-
 export const workloadFields: Readers<WorkloadProps> = {
   runOn: tpuNodes,
   image,
@@ -128,17 +102,7 @@ export const workloadFields: Readers<WorkloadProps> = {
   args: argumentList,
   env: environment,
   secrets,
-  mounts: listOf(
-    objectOf<BucketMount>(
-      {
-        bucket,
-        mountPath,
-        readOnly: plainFlag,
-        mountOptions: listOf(refine(word, (option) => option.replace(/^--/, ''))),
-      },
-      { required: { bucket: "new TpuBucket(this, 'checkpoints')", mountPath: "'/checkpoints'" } },
-    ),
-  ),
+  ...mountsFields,
   identity,
   name: word,
   namespace: dnsLabel,

@@ -36,7 +36,11 @@ const ROUTES: Record<Route, TpuRoute> = {
 const name = knownAtSynth(lowerCaseWord);
 const knownTopology = knownAtSynth(topologyReader);
 
-/** The hardware of one slice. What cannot be told, as for a type newer than the library, is undefined. */
+/**
+ * The hardware of one slice. What cannot be told, as for a type newer than the library, is undefined.
+ * @example
+ * new TpuVm(this, 'dev', { acceleratorType: Accelerator.fromTopology('v6e', '2x2') });
+ */
 export class Accelerator {
   /**
    * Reads an accelerator type, such as `v6e-16`, `v5e-8` or `Trillium-4`, or a single-host machine type.
@@ -116,7 +120,7 @@ export class Accelerator {
   public readonly zones: string[];
   /** The routes that Google documents for it. */
   public readonly routes: TpuRoute[];
-  /** What the Cloud TPU API is sent when `runtimeVersion` is left out. */
+  /** The runtime that the Cloud TPU API is sent when `runtimeVersion` is left out. */
   public readonly defaultRuntimeVersion?: string;
   /** False for a shape that is neither in the catalogue nor described by `Accelerator.custom`. */
   public readonly listed: boolean;

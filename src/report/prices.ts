@@ -3,18 +3,32 @@ import { listPrice } from '../catalog/list-prices';
 import { generationNamed } from '../catalog/shapes';
 import { CapacityType } from '../contract/capacity-type';
 import { known } from '../terraform/tokens';
-import { choice, knownAtSynth, listOf, lowerCaseWord, number, objectOf, refine } from '../validation/readers';
+import {
+  atMostOne,
+  choice,
+  knownAtSynth,
+  listOf,
+  lowerCaseWord,
+  number,
+  objectOf,
+  refine,
+} from '../validation/readers';
 import { region } from '../validation/values';
 
 /** A price of your own, such as today's Spot rate or that of your contract. The most specific match counts. */
 export interface TpuRate {
-  /** Such as `v6e`, or the generation of a custom accelerator. */
+  /** The generation that is priced, such as `v6e`, or the generation of a custom accelerator. */
   readonly generation: string;
   /** US dollars for one chip and one hour. */
   readonly usdPerChipHour: number;
   /**
    * The capacity type that it applies to.
    * @default - every type
+   */
+  readonly capacityType?: CapacityType;
+  /**
+   * Another name for `capacityType`.
+   * @default - `capacityType`
    */
   readonly capacity?: CapacityType;
   /**
@@ -24,15 +38,24 @@ export interface TpuRate {
   readonly region?: string;
 }
 
+const capacityType = knownAtSynth(choice(Object.values(CapacityType)));
+
 export const rates = listOf(
-  objectOf<TpuRate>(
-    {
-      generation: refine(knownAtSynth(lowerCaseWord), (name) => generationNamed(name)?.name ?? name),
-      usdPerChipHour: knownAtSynth(number(0)),
-      capacity: knownAtSynth(choice(Object.values(CapacityType))),
-      region: knownAtSynth(region),
+  refine(
+    objectOf<TpuRate>(
+      {
+        generation: refine(knownAtSynth(lowerCaseWord), (name) => generationNamed(name)?.name ?? name),
+        usdPerChipHour: knownAtSynth(number(0)),
+        capacityType,
+        capacity: capacityType,
+        region: knownAtSynth(region),
+      },
+      { required: { generation: "'v6e'", usdPerChipHour: '1.2' } },
+    ),
+    (given, problems): TpuRate => {
+      const { capacityType, ...rate } = atMostOne(given, ['capacityType', 'capacity'], problems);
+      return { ...rate, capacity: capacityType ?? rate.capacity };
     },
-    { required: { generation: "'v6e'", usdPerChipHour: '1.2' } },
   ),
 );
 

@@ -11,6 +11,8 @@ export interface TpuReportRow {
   /** The zone. Undefined when capacity options allow several. */
   readonly zone?: string;
   /** How the TPUs are obtained. Undefined when capacity options allow several ways. */
+  readonly capacityType?: CapacityType;
+  /** Another name for `capacityType`. */
   readonly capacity?: CapacityType;
   /** How many slices. An autoscaled pool counts at its maximum, and a compute class as its workloads, or else as one. */
   readonly slices?: number;
@@ -18,12 +20,12 @@ export interface TpuReportRow {
   readonly chips?: number;
   /** US dollars an hour while they all run, without disks and traffic. */
   readonly usdPerHour?: number;
-  /** The same for 730 hours. */
+  /** US dollars for a month of 730 hours. */
   readonly usdPerMonth?: number;
   /** The most that they can cost an hour: Spot at the on-demand price, and the dearest capacity option. */
   readonly maxUsdPerHour?: number;
   /** How many zones can grant them at the same moment, which is more than one only in a race. Set only with capacity options. */
   readonly racingZones?: number;
-  /** Set for a job or a service whose chips and cost are in the row of this path, and so are zero here. */
+  /** The path of the row that counts this job's or service's chips and cost, which are then zero here. */
   readonly countedIn?: string;
 }

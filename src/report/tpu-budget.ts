@@ -1,5 +1,7 @@
+import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { StackChecks } from '../app/stack-checks';
+import { referenceToAll } from '../terraform/dependencies';
 import type { Problems } from '../validation/problems';
 import { readArguments } from '../validation/read-arguments';
 import { integer, knownAtSynth, number, objectOf, refine } from '../validation/readers';
@@ -58,14 +60,23 @@ const LIMITS = [
   },
 ] as const;
 
-/** Fails the synth when the TPUs in its scope, which may be the app, can exceed a limit or cannot be counted. */
-export class TpuBudget extends Construct {
+/**
+ * Fails the synth when the TPUs in its scope, which may be the app, can exceed a limit or cannot be counted.
+ * @example
+ * new TpuBudget(this, 'budget', { maxChips: 64, maxUsdPerHour: 200 });
+ */
+export class TpuBudget extends Construct implements ITerraformDependable {
   constructor(scope: Construct, id: string, props: TpuBudgetProps) {
     super(scope, id);
     const read = readArguments(this.node.path, props ?? {}, budgetProps);
     StackChecks.addToApp(this, (review) =>
       check(TpuReport.of(scope, { rates: read.rates }), read, review.problemsOf(this)),
     );
+  }
+
+  /** A reference for `dependsOn`. A budget is checked at synth, so there is nothing to wait for. */
+  public get fqn(): string {
+    return referenceToAll(this);
   }
 }
 

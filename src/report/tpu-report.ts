@@ -27,7 +27,11 @@ const NOTHING: Record<Figure, number> = { chips: 0, usdPerHour: 0, usdPerMonth: 
 
 const reportOptions = objectOf<TpuReportOptions>({ rates });
 
-/** The TPUs below a scope, and what they cost. A total is undefined if any of its parts is. */
+/**
+ * The TPUs below a scope, and what they cost. A total is undefined if any of its parts is.
+ * @example
+ * new TerraformOutput(this, 'cost', { value: TpuReport.of(this).toString() });
+ */
 export class TpuReport {
   /** Reports on the constructs that exist at the time of the call. */
   public static of(scope: IConstruct, options: TpuReportOptions = {}): TpuReport {
@@ -75,7 +79,7 @@ export class TpuReport {
   }
 
   /**
-   * What each TPU with capacity options was granted, for a `TerraformOutput` in the same stack: a list of objects
+   * The place that each TPU with capacity options was granted, for a `TerraformOutput` in the same stack: a list of objects
    * with `name`, `zone`, `capacity_type`, `usd_per_hour` and `max_usd_per_hour`.
    */
   public get grants(): IResolvable {
@@ -99,12 +103,14 @@ function rowsOf(tpu: TpuEntry, own: readonly TpuRate[], share?: number): TpuRepo
     const prices = places.map((place) => slicePrice(place.groups[index], place, own));
     const ceilings = prices.flatMap(({ ceiling }) => ceiling ?? []);
     const usdPerHour = rounded(times(slices, ifAllAlike(prices.map(({ exact }) => exact))));
+    const capacityType = ifAllAlike(places.map(({ groups }) => groups[index].capacity));
     return {
       path: construct.node.path,
       kind,
       shape: known(shape?.label),
       zone: known(ifAllAlike(places.map(({ placement }) => placement.zone))),
-      capacity: ifAllAlike(places.map(({ groups }) => groups[index].capacity)),
+      capacityType,
+      capacity: capacityType,
       slices: asked,
       chips: times(shape?.chips, slices),
       usdPerHour,

@@ -1,10 +1,13 @@
+import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { mostAtOnce, type Place, type SliceGroup, times } from '../app/inventory';
 import { readProps } from '../app/read-props';
 import { type Review, StackChecks } from '../app/stack-checks';
 import { CapacityType } from '../contract/capacity-type';
 import { segmentAfter } from '../formats/resource-paths';
+import { referenceToAll } from '../terraform/dependencies';
 import { known } from '../terraform/tokens';
+import { reservationNameIn } from '../tpu/reservation';
 import { integer, knownAtSynth, objectOf } from '../validation/readers';
 import { resourceLink, zone } from '../validation/values';
 
@@ -15,7 +18,7 @@ export interface TpuReservationProps {
   /** The chips that it holds. */
   readonly chips: number;
   /**
-   * Its zone. Reserved TPUs there that name no reservation count against it too.
+   * The reservation's zone. Reserved TPUs there that name no reservation count against it too.
    * @default - that of its path; without one, only the TPUs that name it count
    */
   readonly zone?: string;
@@ -26,12 +29,14 @@ const reservationProps = objectOf<TpuReservationProps>(
   { required: { name: "'research'", chips: '256' } },
 );
 
-const bareName = (reservation: string): string =>
-  segmentAfter('reservations', reservation) ?? reservation.split('/')[0];
-
-/** States the size of a reservation that you hold, so that the app is warned when it asks for more. It creates nothing. */
-export class TpuReservation extends Construct {
-  /** For a TPU's `reservationName`. */
+/**
+ * States the size of a reservation that you hold, so that the app is warned when it asks for more. It creates nothing.
+ * @example
+ * const reservation = new TpuReservation(this, 'research', { name: 'research', chips: 64 });
+ * new QueuedResource(this, 'training', { acceleratorType: 'v6e-16', reservationName: reservation.reservationName });
+ */
+export class TpuReservation extends Construct implements ITerraformDependable {
+  /** The value for a TPU's `reservationName`. */
   public readonly reservationName: string;
   private readonly zone?: string;
 
@@ -41,6 +46,11 @@ export class TpuReservation extends Construct {
     this.reservationName = name;
     this.zone = known(zone ?? segmentAfter('zones', name) ?? segmentAfter('locations', name));
     StackChecks.of(this).add((review) => this.checkDemand(review, chips));
+  }
+
+  /** A reference for `dependsOn`. The reservation exists already, so there is nothing to wait for. */
+  public get fqn(): string {
+    return referenceToAll(this);
   }
 
   private checkDemand(review: Review, chips: number): void {
@@ -54,7 +64,9 @@ export class TpuReservation extends Construct {
 
   private serves({ capacity, reservationName = '-' }: SliceGroup, zone: string | undefined): boolean {
     if (capacity !== CapacityType.RESERVED || (zone && this.zone && zone !== this.zone)) return false;
-    const name = bareName(reservationName);
-    return name === '-' ? zone !== undefined && zone === this.zone : name === bareName(this.reservationName);
+    const name = reservationNameIn(reservationName);
+    return name === '-'
+      ? zone !== undefined && zone === this.zone
+      : name === reservationNameIn(this.reservationName);
   }
 }

@@ -1,6 +1,4 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- each module loads when a construct first needs it */
-import type { GoogleTpuV2QueuedResource } from '@cdktf/provider-google-beta/lib/google-tpu-v2-queued-resource';
-import type { GoogleTpuV2Vm } from '@cdktf/provider-google-beta/lib/google-tpu-v2-vm';
 import type { ArtifactRegistryRepositoryIamMember } from '@cdktf/provider-google/lib/artifact-registry-repository-iam-member';
 import type { ComputeDisk } from '@cdktf/provider-google/lib/compute-disk';
 import type { ComputeFirewall } from '@cdktf/provider-google/lib/compute-firewall';
@@ -27,71 +25,151 @@ import type { ServiceAccountIamMember } from '@cdktf/provider-google/lib/service
 import type { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
 import type { StorageBucketIamMember } from '@cdktf/provider-google/lib/storage-bucket-iam-member';
 import type { TpuNode } from '@cdktf/provider-google/lib/tpu-node';
+import type { GoogleTpuV2QueuedResource } from '@cdktf/provider-google-beta/lib/google-tpu-v2-queued-resource';
+import type { GoogleTpuV2Vm } from '@cdktf/provider-google-beta/lib/google-tpu-v2-vm';
 import type { DataHelmTemplate } from '@cdktf/provider-helm/lib/data-helm-template';
 import type { Release } from '@cdktf/provider-helm/lib/release';
 
+type Binding<T = unknown> = (() => T) & { readonly apis: readonly string[] };
+
+/** `apis` are those that `TpuApis` enables before a resource of the class is created. */
+const needing = <T>(apis: readonly string[], load: () => T): Binding<T> => Object.assign(load, { apis });
+
 /** The generated classes of the google provider. */
 export const google = {
-  TpuNode: (): typeof TpuNode => require('@cdktf/provider-google/lib/tpu-node').TpuNode,
-  ComputeDisk: (): typeof ComputeDisk => require('@cdktf/provider-google/lib/compute-disk').ComputeDisk,
-  ComputeFirewall: (): typeof ComputeFirewall =>
-    require('@cdktf/provider-google/lib/compute-firewall').ComputeFirewall,
-  ComputeInstance: (): typeof ComputeInstance =>
-    require('@cdktf/provider-google/lib/compute-instance').ComputeInstance,
-  ComputeInstanceGroupManager: (): typeof ComputeInstanceGroupManager =>
-    require('@cdktf/provider-google/lib/compute-instance-group-manager').ComputeInstanceGroupManager,
-  ComputeInstanceTemplate: (): typeof ComputeInstanceTemplate =>
-    require('@cdktf/provider-google/lib/compute-instance-template').ComputeInstanceTemplate,
-  ComputeNetwork: (): typeof ComputeNetwork =>
-    require('@cdktf/provider-google/lib/compute-network').ComputeNetwork,
-  ComputeResourcePolicy: (): typeof ComputeResourcePolicy =>
-    require('@cdktf/provider-google/lib/compute-resource-policy').ComputeResourcePolicy,
-  ComputeRouter: (): typeof ComputeRouter =>
-    require('@cdktf/provider-google/lib/compute-router').ComputeRouter,
-  ComputeRouterNat: (): typeof ComputeRouterNat =>
-    require('@cdktf/provider-google/lib/compute-router-nat').ComputeRouterNat,
-  ComputeSubnetwork: (): typeof ComputeSubnetwork =>
-    require('@cdktf/provider-google/lib/compute-subnetwork').ComputeSubnetwork,
-  ComputeSubnetworkIamMember: (): typeof ComputeSubnetworkIamMember =>
-    require('@cdktf/provider-google/lib/compute-subnetwork-iam-member').ComputeSubnetworkIamMember,
-  ContainerCluster: (): typeof ContainerCluster =>
-    require('@cdktf/provider-google/lib/container-cluster').ContainerCluster,
-  ContainerNodePool: (): typeof ContainerNodePool =>
-    require('@cdktf/provider-google/lib/container-node-pool').ContainerNodePool,
-  DataGoogleClientConfig: (): typeof DataGoogleClientConfig =>
-    require('@cdktf/provider-google/lib/data-google-client-config').DataGoogleClientConfig,
-  DataGoogleComputeInstanceGroup: (): typeof DataGoogleComputeInstanceGroup =>
-    require('@cdktf/provider-google/lib/data-google-compute-instance-group').DataGoogleComputeInstanceGroup,
-  DataGoogleContainerCluster: (): typeof DataGoogleContainerCluster =>
-    require('@cdktf/provider-google/lib/data-google-container-cluster').DataGoogleContainerCluster,
-  DataGoogleProject: (): typeof DataGoogleProject =>
-    require('@cdktf/provider-google/lib/data-google-project').DataGoogleProject,
-  ProjectIamMember: (): typeof ProjectIamMember =>
-    require('@cdktf/provider-google/lib/project-iam-member').ProjectIamMember,
-  ProjectService: (): typeof ProjectService =>
-    require('@cdktf/provider-google/lib/project-service').ProjectService,
-  ServiceAccount: (): typeof ServiceAccount =>
-    require('@cdktf/provider-google/lib/service-account').ServiceAccount,
-  ServiceAccountIamMember: (): typeof ServiceAccountIamMember =>
-    require('@cdktf/provider-google/lib/service-account-iam-member').ServiceAccountIamMember,
-  StorageBucket: (): typeof StorageBucket =>
-    require('@cdktf/provider-google/lib/storage-bucket').StorageBucket,
-  StorageBucketIamMember: (): typeof StorageBucketIamMember =>
-    require('@cdktf/provider-google/lib/storage-bucket-iam-member').StorageBucketIamMember,
-  SecretManagerSecretIamMember: (): typeof SecretManagerSecretIamMember =>
-    require('@cdktf/provider-google/lib/secret-manager-secret-iam-member').SecretManagerSecretIamMember,
-  ArtifactRegistryRepositoryIamMember: (): typeof ArtifactRegistryRepositoryIamMember =>
-    require('@cdktf/provider-google/lib/artifact-registry-repository-iam-member')
-      .ArtifactRegistryRepositoryIamMember,
-};
+  TpuNode: needing(
+    ['tpu', 'compute'],
+    (): typeof TpuNode => require('@cdktf/provider-google/lib/tpu-node').TpuNode,
+  ),
+  ComputeDisk: needing(
+    ['compute'],
+    (): typeof ComputeDisk => require('@cdktf/provider-google/lib/compute-disk').ComputeDisk,
+  ),
+  ComputeFirewall: needing(
+    ['compute'],
+    (): typeof ComputeFirewall => require('@cdktf/provider-google/lib/compute-firewall').ComputeFirewall,
+  ),
+  ComputeInstance: needing(
+    ['compute'],
+    (): typeof ComputeInstance => require('@cdktf/provider-google/lib/compute-instance').ComputeInstance,
+  ),
+  ComputeInstanceGroupManager: needing(
+    ['compute'],
+    (): typeof ComputeInstanceGroupManager =>
+      require('@cdktf/provider-google/lib/compute-instance-group-manager').ComputeInstanceGroupManager,
+  ),
+  ComputeInstanceTemplate: needing(
+    ['compute'],
+    (): typeof ComputeInstanceTemplate =>
+      require('@cdktf/provider-google/lib/compute-instance-template').ComputeInstanceTemplate,
+  ),
+  ComputeNetwork: needing(
+    ['compute'],
+    (): typeof ComputeNetwork => require('@cdktf/provider-google/lib/compute-network').ComputeNetwork,
+  ),
+  ComputeResourcePolicy: needing(
+    ['compute'],
+    (): typeof ComputeResourcePolicy =>
+      require('@cdktf/provider-google/lib/compute-resource-policy').ComputeResourcePolicy,
+  ),
+  ComputeRouter: needing(
+    ['compute'],
+    (): typeof ComputeRouter => require('@cdktf/provider-google/lib/compute-router').ComputeRouter,
+  ),
+  ComputeRouterNat: needing(
+    ['compute'],
+    (): typeof ComputeRouterNat => require('@cdktf/provider-google/lib/compute-router-nat').ComputeRouterNat,
+  ),
+  ComputeSubnetwork: needing(
+    ['compute'],
+    (): typeof ComputeSubnetwork =>
+      require('@cdktf/provider-google/lib/compute-subnetwork').ComputeSubnetwork,
+  ),
+  ComputeSubnetworkIamMember: needing(
+    ['compute'],
+    (): typeof ComputeSubnetworkIamMember =>
+      require('@cdktf/provider-google/lib/compute-subnetwork-iam-member').ComputeSubnetworkIamMember,
+  ),
+  ContainerCluster: needing(
+    ['container'],
+    (): typeof ContainerCluster => require('@cdktf/provider-google/lib/container-cluster').ContainerCluster,
+  ),
+  ContainerNodePool: needing(
+    ['container'],
+    (): typeof ContainerNodePool =>
+      require('@cdktf/provider-google/lib/container-node-pool').ContainerNodePool,
+  ),
+  DataGoogleClientConfig: needing(
+    [],
+    (): typeof DataGoogleClientConfig =>
+      require('@cdktf/provider-google/lib/data-google-client-config').DataGoogleClientConfig,
+  ),
+  DataGoogleComputeInstanceGroup: needing(
+    [],
+    (): typeof DataGoogleComputeInstanceGroup =>
+      require('@cdktf/provider-google/lib/data-google-compute-instance-group').DataGoogleComputeInstanceGroup,
+  ),
+  DataGoogleContainerCluster: needing(
+    [],
+    (): typeof DataGoogleContainerCluster =>
+      require('@cdktf/provider-google/lib/data-google-container-cluster').DataGoogleContainerCluster,
+  ),
+  DataGoogleProject: needing(
+    [],
+    (): typeof DataGoogleProject =>
+      require('@cdktf/provider-google/lib/data-google-project').DataGoogleProject,
+  ),
+  ProjectIamMember: needing(
+    ['cloudresourcemanager'],
+    (): typeof ProjectIamMember => require('@cdktf/provider-google/lib/project-iam-member').ProjectIamMember,
+  ),
+  ProjectService: needing(
+    [],
+    (): typeof ProjectService => require('@cdktf/provider-google/lib/project-service').ProjectService,
+  ),
+  ServiceAccount: needing(
+    ['iam'],
+    (): typeof ServiceAccount => require('@cdktf/provider-google/lib/service-account').ServiceAccount,
+  ),
+  ServiceAccountIamMember: needing(
+    [],
+    (): typeof ServiceAccountIamMember =>
+      require('@cdktf/provider-google/lib/service-account-iam-member').ServiceAccountIamMember,
+  ),
+  StorageBucket: needing(
+    ['storage'],
+    (): typeof StorageBucket => require('@cdktf/provider-google/lib/storage-bucket').StorageBucket,
+  ),
+  StorageBucketIamMember: needing(
+    ['storage'],
+    (): typeof StorageBucketIamMember =>
+      require('@cdktf/provider-google/lib/storage-bucket-iam-member').StorageBucketIamMember,
+  ),
+  SecretManagerSecretIamMember: needing(
+    ['secretmanager'],
+    (): typeof SecretManagerSecretIamMember =>
+      require('@cdktf/provider-google/lib/secret-manager-secret-iam-member').SecretManagerSecretIamMember,
+  ),
+  ArtifactRegistryRepositoryIamMember: needing(
+    ['artifactregistry'],
+    (): typeof ArtifactRegistryRepositoryIamMember =>
+      require('@cdktf/provider-google/lib/artifact-registry-repository-iam-member')
+        .ArtifactRegistryRepositoryIamMember,
+  ),
+} satisfies Record<string, Binding>;
 
 /** The generated classes of the optional google-beta provider. */
 export const googleBeta = {
-  GoogleTpuV2Vm: (): typeof GoogleTpuV2Vm =>
-    require('@cdktf/provider-google-beta/lib/google-tpu-v2-vm').GoogleTpuV2Vm,
-  GoogleTpuV2QueuedResource: (): typeof GoogleTpuV2QueuedResource =>
-    require('@cdktf/provider-google-beta/lib/google-tpu-v2-queued-resource').GoogleTpuV2QueuedResource,
-};
+  GoogleTpuV2Vm: needing(
+    ['tpu', 'compute'],
+    (): typeof GoogleTpuV2Vm => require('@cdktf/provider-google-beta/lib/google-tpu-v2-vm').GoogleTpuV2Vm,
+  ),
+  GoogleTpuV2QueuedResource: needing(
+    ['tpu', 'compute'],
+    (): typeof GoogleTpuV2QueuedResource =>
+      require('@cdktf/provider-google-beta/lib/google-tpu-v2-queued-resource').GoogleTpuV2QueuedResource,
+  ),
+} satisfies Record<string, Binding>;
 
 /** The generated classes of the optional helm provider. */
 export const helm = {

@@ -1,10 +1,11 @@
-import { Aspects, Lazy, TerraformLocal, type TerraformResource, type TerraformStack } from 'cdktf';
-import type { IConstruct } from 'constructs';
+import { Aspects, Lazy, TerraformLocal, TerraformResource, TerraformStack } from 'cdktf';
+import type { Construct, IConstruct } from 'constructs';
 import { shortHash } from '../formats/slug';
 import { addressOf } from './stack-index';
 import { TreeState } from './tree-state';
 
 const MOST_LISTED = 16;
+const READY = 'Ready';
 const GATHERED = new TreeState<Map<IConstruct, TerraformLocal>>('gathered');
 
 /** Runs at each synth, before the output is written, when the program has made all its calls. */
@@ -28,16 +29,38 @@ export function dependOnShared(resource: TerraformResource, owner: Owner): void 
   const locals = GATHERED.get(stack) ?? GATHERED.set(stack, new Map());
   if (!locals.has(owner)) {
     if (owner.prerequisites.length <= MOST_LISTED) return dependOn(resource, owner.prerequisites);
-    const produce = (): string[] =>
-      addressesIn(stack, owner.prerequisites).map((address) => `\${can(${address})}`);
     const id = `${owner.node.id}Prerequisites${shortHash(owner.node.path)}`;
-    locals.set(owner, new TerraformLocal(stack, id, Lazy.anyValue({ produce })));
+    locals.set(
+      owner,
+      localAfter(stack, id, () => owner.prerequisites),
+    );
     // The order of stacks must be known before any is written.
     addressesIn(stack, owner.prerequisites);
   }
   resource.dependsOn = [
     ...new Set([...(resource.dependsOn ?? []), `local.${locals.get(owner)!.friendlyUniqueId}`]),
   ];
+}
+
+/** A local that Terraform evaluates only once the resources exist. `depends_on` can name it in their place. */
+function localAfter(
+  scope: Construct,
+  id: string,
+  resources: () => readonly TerraformResource[],
+): TerraformLocal {
+  const produce = (): string[] =>
+    addressesIn(TerraformStack.of(scope), resources()).map((address) => `\${can(${address})}`);
+  return new TerraformLocal(scope, id, Lazy.anyValue({ produce }));
+}
+
+/** The `fqn` of a construct that is several resources, or none. It adds to the JSON only once it is asked for. */
+export function referenceToAll(
+  owner: Construct,
+  resources: () => readonly TerraformResource[] = () => [],
+): string {
+  const present = owner.node.tryFindChild(READY) as TerraformLocal | undefined;
+  if (!present) beforeSynth(owner, () => addressesIn(TerraformStack.of(owner), resources()));
+  return (present ?? localAfter(owner, READY, resources)).fqn;
 }
 
 /** The addresses of the prerequisites in the stack. It comes after the stacks of the others. */
@@ -48,3 +71,6 @@ function addressesIn(stack: TerraformStack, prerequisites: readonly TerraformRes
     .map(addressOf)
     .sort();
 }
+
+export const resourcesOf = ({ node }: IConstruct): TerraformResource[] =>
+  node.children.filter(TerraformResource.isTerraformResource);

@@ -8,41 +8,34 @@ import {
   Tokenization,
 } from 'cdktf';
 import type { Construct } from 'constructs';
+import { type Reference, referenceBehind } from './cdktf-internals';
 import { addressOf, StackIndex } from './stack-index';
 import { replaceTokens, splitAtTokens } from './tokens';
 
-interface Reference {
-  readonly identifier?: string;
-  readonly originStack?: TerraformStack;
-}
-
-// cdktf has no public way to ask what a token refers to without resolving it in some stack.
 function referenceIn(token: string): Reference {
   const [before, only, after, ...more] = splitAtTokens(token);
-  return before === '' && after === '' && more.length === 0
-    ? (Tokenization.reverse(only)[0] as Reference)
-    : {};
+  return before === '' && after === '' && more.length === 0 ? referenceBehind(only) : {};
 }
 
-export const stackOfReference = (value: string): TerraformStack | undefined => referenceIn(value).originStack;
+export const stackOfReference = (value: string): TerraformStack | undefined => referenceIn(value).stack;
 
 /** The resource whose attribute the value is, if it is exactly that. */
 export function referencedResource(value: string, type: string): TerraformResource | undefined {
-  const { identifier, originStack } = referenceIn(value);
-  const [referencedType, name] = identifier?.split('.') ?? [];
-  if (referencedType !== type || !originStack) return undefined;
-  return StackIndex.of(originStack).resourceAt(`${type}.${name}`);
+  const { target, stack: origin } = referenceIn(value);
+  const [referencedType, name] = target?.split('.') ?? [];
+  if (referencedType !== type || !origin) return undefined;
+  return StackIndex.of(origin).resourceAt(`${type}.${name}`);
 }
 
 /** The value with each token replaced by what it refers to. A token's text has a counter, which depends on call order. */
 export function stableKey(value: string, stack: TerraformStack): string {
   const spelt = (token: string): string => {
-    const { identifier, originStack } = referenceIn(token);
-    if (identifier === undefined || originStack === stack)
+    const { target, stack: origin } = referenceIn(token);
+    if (target === undefined || origin === stack)
       return String(
         Tokenization.resolve(token, { scope: stack, resolver: new DefaultTokenResolver(new StringConcat()) }),
       );
-    return `${originStack?.node.path}/${identifier}`;
+    return `${origin?.node.path}/${target}`;
   };
   return replaceTokens(value, spelt);
 }

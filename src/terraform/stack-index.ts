@@ -1,5 +1,6 @@
 import { TerraformProvider, TerraformResource, TerraformStack } from 'cdktf';
 import type { IConstruct } from 'constructs';
+import { onNewChild } from './cdktf-internals';
 import { TreeState } from './tree-state';
 
 const INDEX = new TreeState<StackIndex>('StackIndex');
@@ -42,7 +43,7 @@ export class StackIndex {
       if (TerraformProvider.isTerraformProvider(construct)) this.allProviders.push(construct);
       if (TerraformResource.isTerraformResource(construct)) this.addResource(construct);
       construct.node.children.forEach((child) => this.unseen.push(child));
-      this.watch(construct);
+      onNewChild(construct, (child) => this.unseen.push(child));
     }
     this.unseen.length = 0;
   }
@@ -51,15 +52,5 @@ export class StackIndex {
     const ofType = this.unaddressed.get(resource.terraformResourceType) ?? [];
     this.unaddressed.set(resource.terraformResourceType, ofType);
     ofType.push(resource);
-  }
-
-  // `constructs` has no event for a new child, and listing every child at each look-up is quadratic. So wrap `addChild`.
-  private watch(construct: IConstruct): void {
-    const node = construct.node as unknown as { addChild(child: IConstruct, id: string): void };
-    const { addChild } = node;
-    node.addChild = (child, id) => {
-      addChild.call(node, child, id);
-      this.unseen.push(child);
-    };
   }
 }

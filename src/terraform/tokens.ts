@@ -1,7 +1,5 @@
 import { Lazy, Token } from 'cdktf';
-
-const NUMBER_TOKEN = /-\d\.\d+e\+\d{3}/g;
-const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\})/;
+import { NUMBER_TOKEN, STRING_TOKEN } from './cdktf-internals';
 
 const DIRECTIVE = /%\{~?\s*end(?:if|for)\s*~?\}/;
 /** What follows `${` in Terraform: a traversal, a call or a literal. A bare `${HOME}` is none of them. */

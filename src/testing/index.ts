@@ -5,4 +5,4 @@ export type { Offer } from './emulator/offers';
 export type { TpuEmulatorOptions } from './emulator/options';
 export type { Shortage } from './emulator/supply';
 export { TpuEmulator } from './emulator/tpu-emulator';
-export { type SynthResult, TpuTesting } from './tpu-testing';
+export { type MatcherType, type SynthResult, TpuTesting } from './tpu-testing';

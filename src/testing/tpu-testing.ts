@@ -1,13 +1,20 @@
 import { AnnotationMetadataEntryType, TerraformBackend, type TerraformStack, Testing } from 'cdktf';
 import type { StackChecks } from '../app/stack-checks';
+import type { TpuConstruct } from '../tpu/tpu-construct';
 import type { TpuProblem } from '../validation/problem';
 
-/** What a stack synthesizes to. */
+/** The JSON and the warnings of a synthesized stack. */
 export interface SynthResult {
   /** The Terraform JSON, as `Testing.synth` gives it: sorted, and ready for a snapshot. */
   readonly json: string;
   /** The warnings that were not acknowledged. */
   readonly warnings: TpuProblem[];
+}
+
+/** A Terraform type in the form that cdktf's Jest matchers take. */
+export interface MatcherType {
+  /** The type, such as `tpuapi_node`. */
+  readonly tfResourceType: string;
 }
 
 /** Helpers for tests of your own stacks. */
@@ -30,6 +37,11 @@ export class TpuTesting {
     // Found by its id, because this entry point is a separate bundle and shares no class with the constructs.
     const checks = stack.node.tryFindChild('TpuChecks') as StackChecks | undefined;
     return { json, warnings: checks?.warnings ?? [] };
+  }
+
+  /** The construct's Terraform type, for a matcher: `expect(json).toHaveResource(TpuTesting.typeOf(vm))`. */
+  public static typeOf(construct: TpuConstruct): MatcherType {
+    return { tfResourceType: construct.resource.terraformResourceType };
   }
 
   private constructor() {}

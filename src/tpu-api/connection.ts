@@ -26,7 +26,7 @@ export interface Transport {
 export interface Expectation<T> {
   /** Whether a 200's body is the expected one. A proxy or a login page may answer with 200 too. */
   readonly accepts: (answer: Partial<T>) => boolean;
-  /** Called for each try that may have taken effect although it failed. */
+  /** Called for each try that failed here, and that Google may nonetheless have carried out. */
   readonly onUncertainFailure?: () => void;
 }
 

@@ -8,7 +8,7 @@ import type { TpuProps, TpuTimeouts } from './tpu-props';
 /** Capacity that is queued for and then runs undisturbed for a limited time. */
 export interface FlexStart {
   /**
-   * How long it runs once it has started, up to `7d`.
+   * How long the TPU runs once it has started, up to `7d`.
    * @default '7d'
    */
   readonly maxRunDuration?: string;

@@ -80,7 +80,7 @@ export interface CustomerEncryptionKey {
 /** The boot disk of each host. */
 export interface BootDiskConfig {
   /**
-   * Its size.
+   * The disk's size in GB.
    * @default 100
    */
   readonly diskSizeGb?: number;
@@ -94,7 +94,7 @@ export interface BootDiskConfig {
 /** The boot disk of each host on Compute Engine or GKE. */
 export interface ComputeBootDiskConfig extends BootDiskConfig {
   /**
-   * Its type, such as `hyperdisk-balanced`.
+   * The disk's type, such as `hyperdisk-balanced`.
    * @default - the generation's
    */
   readonly diskType?: string;
@@ -124,7 +124,7 @@ export interface ShieldedInstanceConfig {
   readonly enableIntegrityMonitoring?: boolean | IResolvable;
 }
 
-/** What hosts take on every route. */
+/** The settings of a TPU's hosts that the Cloud TPU API, Compute Engine and GKE all take. */
 export interface HostProps {
   /**
    * A `TpuNetwork` to join. The TPU gets its firewall tag, and waits for its NAT and rules.
@@ -163,7 +163,7 @@ export interface HostProps {
   readonly shieldedInstanceConfig?: ShieldedInstanceConfig;
 }
 
-/** What hosts take where you, and not GKE, run them. */
+/** The settings of hosts that are VMs of your own: those of the Cloud TPU API and of Compute Engine, but not GKE's nodes. */
 export interface VmProps extends HostProps {
   /**
    * Up to 512 characters.
@@ -171,7 +171,7 @@ export interface VmProps extends HostProps {
    */
   readonly description?: string;
   /**
-   * What each host runs as root at every boot. A string arrives byte for byte, with its tokens resolved.
+   * The script that each host runs as root at every boot. A string arrives byte for byte, with its tokens resolved.
    * @default - none
    */
   readonly startupScript?: string | StartupScript;

@@ -6,7 +6,7 @@ import type { Placement } from '../app/placement';
 import { StackChecks } from '../app/stack-checks';
 import { withoutSupport } from '../contract/support-block';
 import { lastSegment, networkPath, segmentAfter, subnetworkPath } from '../formats/resource-paths';
-import { type StartupScript, stepsOf } from '../surroundings/startup/startup-script';
+import { stepsOf } from '../surroundings/startup/startup-script';
 import { referencedResource } from '../terraform/references';
 import { isKnown, known } from '../terraform/tokens';
 import type { Problems } from '../validation/problems';
@@ -117,9 +117,13 @@ const DOWNLOAD =
   /\b(?:(?:pip[x3]?|uv|poetry|conda|mamba|npm|snap|apt|apt-get)["']? [^\n]{0,80}(?:install|update|sync)|git clone|docker (?:pull|run)|(?:hf|huggingface-cli) download|gcloud|gsutil|gcsfuse|wget|curl(?![^\n]{0,200}metadata))\b/;
 
 function warnOfClosedDefault(scope: Construct, { startupScript, metadata, ...props }: VmProps): void {
-  const script = (startupScript as StartupScript | undefined)?.text ?? known(metadata)?.['startup-script'];
-  const installs = stepsOf(startupScript).some(({ pip }) => pip && !pip.packages.includes('--no-index'));
-  const download = installs ? 'pip install' : script && DOWNLOAD.exec(withoutSupport(script))?.[0];
+  const texts = startupScript
+    ? stepsOf(startupScript).flatMap(({ pip, source, shell }) => (pip ? [] : (source ?? shell)))
+    : [known(metadata)?.['startup-script'] ?? ''];
+  const installs = stepsOf(startupScript).some(
+    ({ pip }) => pip && (pip.python || !pip.packages.includes('--no-index')),
+  );
+  const download = installs ? 'pip install' : DOWNLOAD.exec(withoutSupport(texts.join('\n')))?.[0];
   const everyOptionHasNetwork = (props as { capacityOptions?: CapacityOption[] }).capacityOptions?.every(
     ({ network }) => network,
   );

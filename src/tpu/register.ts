@@ -1,4 +1,3 @@
-import { TerraformResource } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import { entryOf, type Place, recordTpu, type SliceGroup, type TpuEntry } from '../app/inventory';
 import type { Placement } from '../app/placement';
@@ -9,7 +8,6 @@ import type { Route } from '../contract/route';
 import { checkZone } from '../hardware/hardware-checks';
 import { admit } from '../surroundings/network/network-base';
 import { beforeSynth, dependOnShared } from '../terraform/dependencies';
-import { skipTokenSearch } from '../terraform/fast-synth';
 import type { Capacity } from './capacity';
 import { uniqueAddresses, uniqueNames } from './uniqueness';
 
@@ -42,8 +40,6 @@ export function registerTpu(
     groups: place.groups.map(summarize),
   }));
   recordTpu({ ...entry, places: summaries, picksAmongPlaces: options !== undefined });
-
-  construct.node.children.filter(TerraformResource.isTerraformResource).forEach(skipTokenSearch);
 
   const checks = StackChecks.of(construct);
   checks.add(uniqueNames);

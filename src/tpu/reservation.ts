@@ -20,9 +20,12 @@ export function reservationValue(reservation: string, project: string | undefine
 
 const NAME_IN_PATH = '^(?:(?:.*/)?reservations/)?([^/]+)';
 
-/** The reservation's own name, without its project, zone and block. */
+/** The reservation's own name, without its project, zone and block. A token is left as it is. */
+export const reservationNameIn = (path: string): string => new RegExp(NAME_IN_PATH).exec(path)?.[1] ?? path;
+
+/** The same, which Terraform works out if only it will know the path. */
 export function bareReservationName(reservation: string): string {
   return isKnown(reservation)
-    ? (new RegExp(NAME_IN_PATH).exec(reservation)?.[1] ?? reservation)
+    ? reservationNameIn(reservation)
     : expressionOver(reservation, (operand) => `regex("${NAME_IN_PATH}", ${operand})[0]`);
 }

@@ -1,7 +1,8 @@
-import { type ITerraformDependable, type TerraformProvider, TerraformResource } from 'cdktf';
+import type { ITerraformDependable, TerraformProvider, TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { isBare, refuseAbstract } from '../app/abstract';
 import { isBundled } from '../contract/resource-types';
+import { resourcesOf } from '../terraform/dependencies';
 import { mergeLifecycle } from '../terraform/lifecycle';
 import { ForgottenResource } from '../terraform/raw-blocks';
 import { addressOf } from '../terraform/stack-index';
@@ -53,7 +54,7 @@ export abstract class TpuConstruct extends Construct implements ITerraformDepend
 
   /** Lets the TPU leave the code and keep running: call this, deploy, and then remove the construct. */
   public abandon(): void {
-    const resources = this.node.children.filter(TerraformResource.isTerraformResource);
+    const resources = resourcesOf(this);
     const own = resources.find(({ terraformResourceType }) => isBundled(terraformResourceType));
     const forgotten = resources.filter((each) => each !== own);
     const addresses = forgotten.map(addressOf);

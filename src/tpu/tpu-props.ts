@@ -14,6 +14,7 @@ import {
 } from 'cdktf';
 import type { Construct } from 'constructs';
 import { defaultName } from '../app/default-name';
+import { isIterator } from '../terraform/cdktf-internals';
 import { type LifecycleAdditions, mergeLifecycle } from '../terraform/lifecycle';
 import { isKnown, known } from '../terraform/tokens';
 import { LIMITS } from '../validation/limits';
@@ -34,24 +35,24 @@ import { project, timeout, zone } from '../validation/values';
 /** How long Terraform waits, as durations such as `90m` or `2d`. */
 export interface TpuTimeouts {
   /**
-   * For a create, any wait for capacity included.
+   * The time allowed for a create, any wait for capacity included.
    * @default - 1h on the Cloud TPU API (24h with `waitUntilActive`); 24h for a pool, a slice of several hosts or a
    * flex-start host; otherwise the provider's
    */
   readonly create?: string;
   /**
-   * For a change in place.
+   * The time allowed for a change in place.
    * @default - 1h through `TpuApiProvider`, otherwise the provider's
    */
   readonly update?: string;
   /**
-   * For a delete, any wait for PROVISIONING to end included.
+   * The time allowed for a delete, any wait for PROVISIONING to end included.
    * @default - 4h through `TpuApiProvider`, otherwise the provider's
    */
   readonly delete?: string;
 }
 
-/** What every TPU construct takes. */
+/** The props that all TPU constructs share. */
 export interface TpuProps {
   /**
    * The name in Google Cloud. Changing it replaces the TPU.
@@ -85,7 +86,7 @@ export interface TpuProps {
    */
   readonly provider?: TerraformProvider;
   /**
-   * What must exist first.
+   * Resources and constructs that must exist before this one.
    * @default - only what its props refer to, and its `network` and `identity`
    */
   readonly dependsOn?: ITerraformDependable[];
@@ -96,7 +97,7 @@ export interface TpuProps {
   readonly lifecycle?: TerraformResourceLifecycle;
 }
 
-/** What every TPU construct that is a single resource takes. */
+/** The props of every TPU construct that is a single Terraform resource. */
 export interface SingleTpuProps extends TpuProps {
   /**
    * Terraform's `count`. A default name gets the index.
@@ -135,7 +136,7 @@ export const singleTpuFields: Readers<SingleTpuProps> = {
   ...tpuFields,
   count: (value, problems) =>
     TerraformCount.isTerraformCount(value) ? value : integer(0, LIMITS.copies.most)(value, problems),
-  forEach: instance((value) => '_getForEachExpression' in value, 'a TerraformIterator'),
+  forEach: instance(isIterator, 'a TerraformIterator'),
   provisioners: listOf(
     plainData((value) => 'type' in value, "a provisioner, such as { type: 'local-exec', command: '…' }"),
   ),

@@ -2,18 +2,7 @@
 import { type ITerraformDependable, TerraformProvider, type TerraformResourceLifecycle } from 'cdktf';
 import { Construct, type IConstruct } from 'constructs';
 import { withStringTokens } from '../terraform/tokens';
-import {
-  instance,
-  knownAtSynth,
-  listOf,
-  objectOf,
-  plainFlag,
-  type Reader,
-  type Readers,
-  text,
-  word,
-} from './readers';
-import { project } from './values';
+import { instance, knownAtSynth, listOf, objectOf, plainFlag, type Reader, text, word } from './readers';
 
 export function provider(...types: string[]): Reader<TerraformProvider> {
   return instance(
@@ -26,30 +15,9 @@ export const googleProvider = provider('google', 'google-beta');
 
 const dependable = instance<ITerraformDependable>(
   (value) => 'fqn' in value,
-  'a resource, module or TPU construct',
+  'a resource, a module or a construct of this library',
 );
 export const dependsOn = listOf(dependable);
-
-/** What the constructs around a TPU take. */
-export interface SupportProps {
-  /**
-   * The project's id.
-   * @default - the provider's
-   */
-  readonly project?: string;
-  /**
-   * The Google provider that carries its resources.
-   * @default - the stack's default one
-   */
-  readonly provider?: TerraformProvider;
-  /**
-   * What must exist first.
-   * @default - only what its props refer to
-   */
-  readonly dependsOn?: ITerraformDependable[];
-}
-
-export const supportFields: Readers<SupportProps> = { project, provider: googleProvider, dependsOn };
 
 /** Terraform source, which only Terraform can judge. */
 const template: Reader<string> = (value, problems) => {

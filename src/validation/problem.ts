@@ -13,6 +13,8 @@ export interface TpuProblem {
 /** What depends on the user's language. Under Python and Java, jsii/main.ts replaces it. */
 export const LANGUAGE = {
   worded: (problem: TpuProblem): TpuProblem => problem,
+  /** What follows an error's stack trace. */
+  trailer: undefined as ((problems: TpuProblem[]) => string) | undefined,
   isBehindJsii: false,
   howToInstallHelm: 'Run `npm install @cdktf/provider-helm@12`',
 };
@@ -22,7 +24,7 @@ export const LANGUAGE = {
  * @jsii ignore
  */
 export class TpuValidationError extends Error {
-  /** What is wrong, in the order found. */
+  /** The problems, in the order found. */
   public readonly problems: TpuProblem[];
 
   constructor(problems: TpuProblem[]) {
@@ -30,6 +32,7 @@ export class TpuValidationError extends Error {
     super(`${worded.length} problem${worded.length === 1 ? '' : 's'}:\n${linesThatFit(worded).join('\n')}`);
     this.name = 'TpuValidationError';
     this.problems = worded;
+    if (LANGUAGE.trailer) this.stack += LANGUAGE.trailer(worded);
   }
 }
 

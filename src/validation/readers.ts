@@ -1,4 +1,5 @@
 import { type IResolvable, Token, Tokenization } from 'cdktf';
+import { SECRET_KEY } from '../contract/errors';
 import { didYouMean } from '../formats/suggestions';
 import { isKnown, strayTemplate, withStringTokens } from '../terraform/tokens';
 import { LIMITS } from './limits';
@@ -234,7 +235,7 @@ export function objectOf<T>(fields: Readers<T>, rules: ObjectRules<T> = {}): Rea
 }
 
 function refuseKey(key: string, value: unknown, advice: string, problems: Problems): undefined {
-  const shown = /token|cred|secret|passw/i.test(key) ? '(hidden)' : value;
+  const shown = SECRET_KEY.test(key) ? '(hidden)' : value;
   return problems.at(key).refuse('UNKNOWN_PROP', shown, `There is no such prop. ${advice}`);
 }
 

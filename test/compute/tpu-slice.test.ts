@@ -68,3 +68,6 @@ describe('TpuSlice', () => {
     [{ name: 'Sky_tpu' }, /^INVALID_NAME/],
   ])('refuses %j', (props, pattern) => expectRefusal(() => addSlice(newStack(), props), pattern));
 });
+
+test('a slice of several hosts says where to find them instead of giving addresses', () =>
+  expectRefusal(() => addSlice(newStack()).workerIps, /^PROVIDER_CANNOT_CARRY .*Use hostNames/));

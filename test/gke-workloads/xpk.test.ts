@@ -16,9 +16,9 @@ function differences(acceleratorType: string) {
   );
 }
 
-test("the training guide explains every field in which a job differs from xpk's, and no other", () => {
-  const [, section] = readFileSync(join(ROOT, 'docs/gke-training.md'), 'utf8').split(
-    /^## Compared with xpk$|^## What has/m,
+test("the comparison explains every field in which a job differs from xpk's, and no other", () => {
+  const [, section] = readFileSync(join(ROOT, 'docs/comparison.md'), 'utf8').split(
+    /^## A job, compared with xpk's$/m,
   );
   const explained = [...section.matchAll(/^\| (`.*?) \|/gm)].flatMap(([, cell]) =>
     cell.match(/(?<=`)[\w.-]+(?=`)/g)!,

@@ -1,11 +1,11 @@
 /** The built wheel in a fresh virtual environment, with the published cdktf and Google provider. */
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { ROOT } from '../../scripts/support/root';
+import { MANIFEST, PACKAGES, ROOT } from '../../scripts/support/root';
 import { outside } from '../e2e/support/pack';
 import { useProjects } from '../e2e/support/project';
-import { besideClone, CDKTF, initProject, manualBlock } from './user';
 import { everyConstruct } from './every-construct/stack';
+import { besideClone, CDKTF, initProject, manualBlock } from './user';
 
 const world = useProjects();
 let example;
@@ -32,6 +32,21 @@ test("the tests in test/python pass, and so does the example's", async () => {
   });
   expect(stdout).toMatch(/1 snapshot passed[^]*= \d+ passed in/);
 });
+
+test("the wheel has the checkout's version, the licences and the list of what is bundled", async () => {
+  const { stdout } = await world.sandbox.run('pip', ['show', '--files', 'cdktf-google-tpu'], { env });
+  expect(stdout).toContain(`Version: ${MANIFEST.version}\n`);
+  expect(stdout).toMatch(/dist-info\/.*THIRD-PARTY-LICENSES.txt[^]*cdktf_google_tpu\/sbom.cdx.json/);
+});
+
+test.each([
+  ['typescript', 'allWorkersCommand'],
+  ['typescript-testing', 'runOutOfCapacity'],
+  ['python', 'all_workers_command'],
+  ['java', 'TpuVm.Builder'],
+])('the reference for %s is built with the packages', (page, word) =>
+  expect(readFileSync(join(PACKAGES, 'docs', `${page}.md`), 'utf8')).toContain(word),
+);
 
 test('cdktf deploys the example where there is capacity, plans no change, and destroys it', async () => {
   const { sandbox, emulator } = world;

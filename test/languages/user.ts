@@ -29,8 +29,6 @@ export function manualBlock(language, words) {
 export async function initProject(sandbox, language) {
   const cwd = join(sandbox.folder(), 'research');
   const command = manualBlock('sh', ' init ').replace('../research', cwd).replace('python', language);
-  // npx would run `prepare`, which empties the dist/ that other tests are using.
-  const env = { npm_config_ignore_scripts: 'true' };
-  const { stdout } = await sandbox.run('bash', ['-ec', command], { cwd: ROOT, env });
+  const { stdout } = await sandbox.run('bash', ['-ec', command], { cwd: ROOT });
   return { cwd, steps: stdout.match(/(?<=^ {2})\S.*?(?= +# )/gm) };
 }

@@ -1,21 +1,15 @@
 import { EDIT_ROUTES } from '../../scripts/edits';
-import { publicSurface } from '../../scripts/generators/public-surface';
+import { CONSTRUCTS, propsOf } from '../support/public-props';
 
-const surface = publicSurface();
+const DEPLOY_NOTHING = ['TpuApiProvider', 'TpuBudget', 'TpuReservation'];
+const TABLES = EDIT_ROUTES.flatMap(({ tables }) => tables);
 
-function propsOf(name: string): string[] {
-  const { members, parents } = surface.find((each) => each.name === name)!;
-  return [
-    ...members.map(({ signature }) => /^readonly (\w+)/.exec(signature)![1]),
-    ...parents.flatMap(propsOf),
-  ];
-}
-
-test.each(EDIT_ROUTES.flatMap(({ tables }) => tables))(
-  'the edit table of $construct has a row for every prop, and for nothing else',
-  ({ construct, edits }) => {
+test.each(CONSTRUCTS.filter((name) => !DEPLOY_NOTHING.includes(name)))(
+  '%s has an edit table with a row for every prop, and for nothing else',
+  (name) => {
+    const edits = TABLES.filter(({ construct }) => construct === name).flatMap((table) => table.edits);
     expect(new Set(edits.map(({ prop }) => prop.split('.')[0]))).toEqual(
-      new Set(propsOf(`${construct}Props`)),
+      new Set(propsOf(`${name}Props`).map((prop) => prop.name)),
     );
   },
 );

@@ -41,6 +41,8 @@ test.each([
 test.each([
   ['export let count: number;', ['no-restricted-syntax']],
   ['export const seen = new WeakMap();', ['no-restricted-syntax']],
+  ["export * from 'cdktf/lib/tfExpression';", ['no-restricted-syntax']],
+  ["export const moved = Reflect.get({}, '_hasMoved');", ['no-restricted-syntax']],
   ['export type Values = any;', ['@typescript-eslint/no-explicit-any']],
   ["export const ZONES = new Set(['a']);", []],
 ])('in src `%s` breaks the lint rules %j', async (code, rules) => {

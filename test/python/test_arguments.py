@@ -37,6 +37,11 @@ def mounts(stack, items):
     job(stack, mounts=[{"bucket": bucket, **item} for item in items])
 
 
+def volumes(stack, items):
+    bucket = tpu.TpuBucket(stack, "bucket")
+    job(stack, volumes=[{"storage": bucket, **item} for item in items], depends_on=[bucket])
+
+
 def report(stack, items):
     tpu.TpuVm(stack, "tpu", **SHAPE)
     TerraformOutput(stack, "price", value=tpu.TpuReport.of(stack, rates=items).usd_per_hour)
@@ -64,6 +69,7 @@ LISTS = {
         '"end_time": "2098-03-01T00:00:00Z"',
     ),
     "mounts": (mounts, {"mount_path": "/data", "mount_options": ["only-dir=a"]}, "only-dir=a"),
+    "volumes": (volumes, {"mount_path": "/data", "folder": "a"}, "only-dir=a"),
     "rates": (report, {"generation": "v6e", "usd_per_chip_hour": 100}, '"value": 400'),
 }
 

@@ -20,6 +20,15 @@ def test_an_error_has_its_code_prop_and_remedy_in_python_s_words(stack):
     assert pickle.loads(pickle.dumps(refusal.value)).problems == refusal.value.problems
 
 
+def test_problems_has_those_for_which_the_message_has_no_room(stack):
+    labels = {f"Key {index}": "value" for index in range(60)}
+    with pytest.raises(tpu.TpuValidationError, match=r"And \d+ more") as refusal:
+        tpu.TpuVm(stack, "team: speech", accelerator_type="v6e-4", labels=labels)
+    assert [(each.path, each.prop) for each in refusal.value.problems] == [
+        ("app/team: speech", f"labels.{key}") for key in labels
+    ]
+
+
 def test_a_static_method_raises_it_too():
     with pytest.raises(tpu.TpuValidationError, match="mount_path is"):
         tpu.StartupScript.mount_disk(mount_path="data")

@@ -1,5 +1,5 @@
 import { CapacityType, TpuFleet, TpuNodePool, TpuReport, TpuSlice } from 'cdktf-google-tpu';
-import { addVm, addRequest, newStack, variable } from '../support/stack';
+import { addRequest, addVm, expectRefusal, newStack, variable } from '../support/stack';
 
 test('a report counts every kind of construct, and prints as a table', () => {
   const stack = newStack();
@@ -75,4 +75,21 @@ test('a single host is priced at its own rate where Google lists one', () => {
   addVm(stack, { acceleratorType: 'v3-8' }, 'host');
   addVm(stack, { acceleratorType: 'v3-32' }, 'hosts');
   expect(TpuReport.of(stack).tpus.map(({ usdPerHour, chips }) => usdPerHour! / chips!)).toEqual([2.2, 2]);
+});
+
+test('a rate and a row say capacityType, as the constructs do, and capacity means the same', () => {
+  const stack = newStack();
+  addVm(stack, { spot: true });
+  const row = (rate) =>
+    TpuReport.of(stack, { rates: [{ generation: 'v6e', usdPerChipHour: 1, ...rate }] }).tpus[0];
+  expect(row({ capacityType: CapacityType.SPOT })).toMatchObject({
+    capacityType: 'SPOT',
+    capacity: 'SPOT',
+    usdPerHour: 4,
+  });
+  expect(row({ capacityType: CapacityType.RESERVED }).usdPerHour).toBeUndefined();
+  expectRefusal(
+    () => row({ capacityType: 'SPOT', capacity: 'RESERVED' }),
+    /^CONFLICTING_PROPS rates\[0\].capacity /,
+  );
 });

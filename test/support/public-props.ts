@@ -1,6 +1,6 @@
 /** Every public prop of every construct, read from the declarations, so that a new prop is tried without a new test. */
 import { TpuCluster, TpuComputeClass, TpuIdentity, TpuNetwork } from 'cdktf-google-tpu';
-import { publicSurface } from '../../scripts/generators/public-surface';
+import { constructClasses, publicSurface } from '../../scripts/generators/public-surface';
 
 const surface = publicSurface();
 const exported = (name) => surface.find((each) => each.name === name);
@@ -33,9 +33,7 @@ export function leavesOf(name): Prop[][] {
   );
 }
 
-export const CONSTRUCTS = surface
-  .map(({ name }) => name)
-  .filter((name) => exported(`${name}Props`) && exported(name)!.heading.startsWith('class'));
+export const CONSTRUCTS = constructClasses().map(({ name }) => name);
 
 const shape = { acceleratorType: 'v6e-4' };
 export const existingCluster = (stack, name = 'ours') =>

@@ -24,6 +24,9 @@ describe.each([TpuVm, QueuedResource, TpuSlice])('on a %p', (Tpu) => {
   test('pipInstall with no way out warns', () =>
     expectFindings(tpu([pipInstall(['jax[tpu]'], NEW)], {}), /^warning NO_EGRESS .*pip install/));
 
+  test('pipInstall that needs no index needs no way out', () =>
+    expectFindings(tpu([pipInstall(['--no-index', 'numpy'])], {})));
+
   test.each([
     [['jax[tpu]'], {}, /^warning OLD_PYTHON .*Python 3.10.*only an old JAX.*python: '3.12'/],
     [['JAX[tpu] >= 0.8'], {}, /^warning OLD_PYTHON .*no such release/],

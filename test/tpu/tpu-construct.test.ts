@@ -1,5 +1,6 @@
 import { Aspects, Testing } from 'cdktf';
 import {
+  ProviderVersions,
   QueuedResource,
   TpuApiProvider,
   TpuBucket,
@@ -12,7 +13,6 @@ import {
   TpuSlice,
   TpuVm,
 } from 'cdktf-google-tpu';
-import { ProviderVersions } from 'cdktf-google-tpu';
 import { betaStack } from '../support/beta-stack';
 import { leastProps } from '../support/public-props';
 import { addVm, expectRefusal, json, newStack, only } from '../support/stack';
@@ -90,4 +90,17 @@ test('an abandoned Cloud TPU is told so, and any other is removed from state wit
     ['google_compute_instance_template', false],
     ['google_compute_resource_policy', false],
   ]);
+});
+
+test("overrides of a resource or of its stack still count, and a resource's own output can be read", () => {
+  const stack = newStack();
+  const { resource } = addVm(stack, { name: 'dev' });
+  resource.addOverride('description', 'own');
+  expect(resource.toTerraform().resource.tpuapi_node.vm).toMatchObject({ name: 'dev', description: 'own' });
+  stack.addOverride('resource.tpuapi_node.vm.labels.team', 'ml');
+  expect(only(stack, 'tpuapi_node')).toMatchObject({
+    name: 'dev',
+    description: 'own',
+    labels: { team: 'ml' },
+  });
 });

@@ -25,7 +25,7 @@ export function textProps(node: NodeBody, { isInRequest, note }: NodeContext): P
     return keeps(what, problem) ? text : undefined;
   };
   const refused = 'the library would refuse';
-  // Google and its tools write these, and would find the code in their way.
+  // Google and its tools write `goog-` labels and `ssh-keys`. Code that named them would undo their changes at each deploy.
   const labels = Object.entries(node.labels ?? {}).filter(
     ([key]) => !PROVIDER_LABELS.includes(key) && !key.startsWith('goog-'),
   );

@@ -108,7 +108,7 @@ export class Stack {
     return this.terraform.read('state pull');
   }
 
-  /** Those of a provider block. Only Terraform can tell what a reference comes to, so the environment stands in for one. */
+  /** The settings of the provider block with this alias. Only Terraform can tell what a reference comes to, so the environment stands in for one. */
   public settings(alias: string | undefined): Settings {
     const block = this.providers.find((each) => each.alias === alias) ?? {};
     const environment = { ...process.env, ...this.variables };

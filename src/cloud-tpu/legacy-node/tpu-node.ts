@@ -142,9 +142,15 @@ function checkNode(read: TpuNodeProps, placement: Placement, problems: Problems)
   if (typeof read.network === 'object') checkRegion(read.network, placement, problems);
 }
 
-/** A TPU Node (API v1), for nodes that still exist. It wraps the generated `google_tpu_node`. */
+/**
+ * A TPU Node (API v1), for nodes that still exist. It wraps the generated `google_tpu_node`.
+ * @deprecated Google has ended the TPU Node architecture, and refuses new nodes. Use `TpuVm`.
+ * @example
+ * const node = new TpuNode(this, 'old', { acceleratorType: 'v3-8', tensorflowVersion: '2.12.0', zone: 'europe-west4-a' });
+ * TpuChecks.acknowledge(node, 'TPU_NODE_ENDED', 'The node exists already.');
+ */
 export class TpuNode extends SingleTpuConstruct {
-  /** For cdktf's matchers, such as `toHaveResource`. */
+  /** The Terraform type, for cdktf's matchers such as `toHaveResource`. */
   public static readonly tfResourceType: string = 'google_tpu_node';
 
   /** The generated resource. */

@@ -52,7 +52,7 @@ export function warnOfMissedPreemption(command: string, problems: Problems): voi
   );
 }
 
-/** The resource of a construct, for an attribute that only the bundled provider has. */
+/** The construct's resource, for an attribute that only the bundled provider has. On google-beta it throws. */
 export function bundledResourceFor({ resource, node }: TpuConstruct, prop: string): TerraformResource {
   if (isBundled(resource.terraformResourceType)) return resource;
   const message = `google-beta does not report ${prop}. Use TpuApiProvider, which does.`;

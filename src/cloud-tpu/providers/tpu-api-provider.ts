@@ -1,11 +1,10 @@
-import { join } from 'node:path';
 import type { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { Lazy, TerraformProvider, Tokenization } from 'cdktf';
-import { addCustomSynthesis } from 'cdktf/lib/synthesize/synthesizer';
 import type { Construct } from 'constructs';
 import { requiredProviders } from '../../app/provider-versions';
 import { readProps } from '../../app/read-props';
 import { type Review, StackChecks } from '../../app/stack-checks';
+import { onSynthesize } from '../../terraform/cdktf-internals';
 import { literal } from '../../terraform/literal';
 import { findProvider } from '../../terraform/providers';
 import { strayTemplate } from '../../terraform/tokens';
@@ -16,7 +15,7 @@ import { accountEmail, project, zone } from '../../validation/values';
 import { prepareLockFile } from './lock-file';
 import { PROVIDER_SOURCE, PROVIDER_VERSION, writePluginFiles } from './plugin-files';
 
-/** What is left out comes from the stack's Google provider with the same alias, or else its default one. */
+/** The props of `TpuApiProvider`. Any that is left out comes from the stack's Google provider with the same alias, or else its default one. */
 export interface TpuApiProviderProps {
   /**
    * The default project of its TPUs.
@@ -113,9 +112,11 @@ const providerProps = objectOf<TpuApiProviderProps>({
 /**
  * The Terraform provider that ships inside this package and carries all of the Cloud TPU API.
  * Keep it in the stack until its last TPU is destroyed.
+ * @example
+ * new TpuApiProvider(this, 'tpu', { project: 'my-project', zone: 'us-east5-a' });
  */
 export class TpuApiProvider extends TerraformProvider {
-  /** For cdktf's matchers, such as `toHaveProvider`. */
+  /** The Terraform type, for cdktf's matchers such as `toHaveProvider`. */
   public static readonly tfResourceType: string = 'tpuapi';
 
   private readonly props: TpuApiProviderProps;
@@ -135,15 +136,9 @@ export class TpuApiProvider extends TerraformProvider {
       return read;
     });
     StackChecks.of(this).add((review) => this.checkInheritance(review));
-    addCustomSynthesis(this, {
-      onSynthesize: (session) => {
-        const workingDirectory = join(
-          session.outdir,
-          session.manifest.forStack(this.cdktfStack).workingDirectory,
-        );
-        writePluginFiles(workingDirectory);
-        prepareLockFile(workingDirectory, requiredProviders(this.cdktfStack));
-      },
+    onSynthesize(this, (workingDirectory) => {
+      writePluginFiles(workingDirectory);
+      prepareLockFile(workingDirectory, requiredProviders(this.cdktfStack));
     });
   }
 

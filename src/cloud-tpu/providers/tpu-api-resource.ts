@@ -3,6 +3,7 @@ import type { Construct } from 'constructs';
 import { EXPIRY_LABEL, MAX_LABELS, OWNER_LABEL, PROVIDER_LABELS } from '../../contract/labels';
 import { type Collection, RESOURCE_TYPES } from '../../contract/resource-types';
 import { snakeCase } from '../../formats/snake-case';
+import { needsApis } from '../../surroundings/apis/needs-apis';
 import { mergeLifecycle } from '../../terraform/lifecycle';
 import { addressOf } from '../../terraform/stack-index';
 import { isKnown, known } from '../../terraform/tokens';
@@ -45,6 +46,7 @@ export class TpuApiResource extends TerraformResource {
       terraformResourceType: RESOURCE_TYPES[collection].bundled,
       terraformGeneratorMetadata: { providerName: 'tpuapi' },
     });
+    needsApis(this, 'tpu', 'compute');
     const { name, project, zone, timeouts, deletionProtection, allowReplacement, expiresAfter } = props;
     const guards = { deletionProtection, allowReplacement, expiresAfter };
     this.attributes = { name, project, zone, timeouts, ...guards, ...attributes };

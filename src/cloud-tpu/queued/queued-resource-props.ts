@@ -33,7 +33,7 @@ export interface MultisliceParams {
 
 /** One node, or one group of identical slices, of a request. */
 export interface NodeSpec {
-  /** What each slice is. */
+  /** The configuration of each slice. */
   readonly node: NodeConfig;
   /**
    * The name of a single node. It excludes `multisliceParams`.
@@ -69,7 +69,7 @@ export interface Interval {
    */
   readonly startTime?: string;
   /**
-   * When it fails if it is still queued.
+   * When the request fails if it is still queued.
    * @default - never
    */
   readonly endTime?: string;

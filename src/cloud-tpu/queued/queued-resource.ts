@@ -3,6 +3,7 @@ import type { Construct } from 'constructs';
 import { times } from '../../app/inventory';
 import { readProps } from '../../app/read-props';
 import { RESOURCE_TYPES } from '../../contract/resource-types';
+import type { Accelerator } from '../../hardware/accelerator';
 import { DEFAULT_FLEX_START_DURATION } from '../../tpu/capacity';
 import {
   commandFlag,
@@ -15,6 +16,7 @@ import {
 } from '../../tpu/gcloud-commands';
 import { registerTpu } from '../../tpu/register';
 import { type Labelled, SingleTpuConstruct } from '../../tpu/tpu-construct';
+import type { ITpuHosts } from '../../tpu/tpu-hosts';
 import { copiesOf } from '../../tpu/tpu-props';
 import { optionAttributes, placesOf } from '../node/resolve-options';
 import { bundledResourceFor } from '../providers/google-beta';
@@ -23,13 +25,25 @@ import { checkBetaRequest, createBetaRequest } from './beta-queued-resource';
 import { queuedResourceProps, type QueuedResourceProps } from './queued-resource-props';
 import { type ResolvedRequest, resolveRequest } from './resolve-request';
 
-/** A request that waits in Google's queue until its TPUs are free. Outside GKE it is the only way to multislice. */
-export class QueuedResource extends SingleTpuConstruct {
-  /** For cdktf's matchers, such as `toHaveResource`. They take one type, so this is that of the request made last. */
+/**
+ * A request that waits in Google's queue until its TPUs are free. Outside GKE it is the only way to multislice.
+ * @example
+ * new QueuedResource(this, 'training', {
+ *   acceleratorType: 'v6e-16',
+ *   capacityOptions: [{ spot: true, zones: ['us-east5-a', 'us-east1-d'], race: true }],
+ * });
+ */
+export class QueuedResource extends SingleTpuConstruct implements ITpuHosts {
+  /**
+   * The Terraform type of the request that was made last, for cdktf's matchers.
+   * @deprecated It depends on the order of your tests. Pass `TpuTesting.typeOf(construct)` to the matcher.
+   */
   public static tfResourceType: string = RESOURCE_TYPES.queuedResources.bundled;
 
   /** A `tpuapi_queued_resource`, or the generated `google_tpu_v2_queued_resource` on google-beta. */
   public readonly resource: TerraformResource;
+  /** The hardware of each slice. If `nodeSpecs` differ, it is that of the first. */
+  public readonly accelerator: Accelerator;
   private readonly request: ResolvedRequest;
 
   constructor(scope: Construct, id: string, props: QueuedResourceProps) {
@@ -43,6 +57,7 @@ export class QueuedResource extends SingleTpuConstruct {
     QueuedResource.tfResourceType = this.resource.terraformResourceType;
 
     const { props: read, specs, name, placement, options } = this.request;
+    this.accelerator = specs[0].accelerator;
     const claims = [
       { collection: 'queuedResources', prop: 'name', names: [name] },
       ...specs.map(({ at, nodeIds }) => ({ collection: 'nodes', prop: at.id.prop, names: nodeIds })),
@@ -59,7 +74,7 @@ export class QueuedResource extends SingleTpuConstruct {
     registerTpu('cloud-tpu', entry, groups, placesOf(options, groups));
   }
 
-  /** What was granted, or is being waited for: `RESERVED`, `SPOT`, `FLEX_START` or `ON_DEMAND`. google-beta lacks it. */
+  /** The capacity type that was granted, or is being waited for: `RESERVED`, `SPOT`, `FLEX_START` or `ON_DEMAND`. google-beta lacks it. */
   public get capacityType(): string {
     return bundledResourceFor(this, 'capacityType').getStringAttribute('capacity_type');
   }

@@ -16,6 +16,7 @@ import { addressOf } from '../../terraform/stack-index';
 import { isKnown, known } from '../../terraform/tokens';
 import { commandFlag, tpuVmSsh, tpuVmSshToAll } from '../../tpu/gcloud-commands';
 import { TpuConstruct } from '../../tpu/tpu-construct';
+import type { ITpuHosts } from '../../tpu/tpu-hosts';
 import { tpuFields, type TpuProps } from '../../tpu/tpu-props';
 import { LIMITS } from '../../validation/limits';
 import { rfc1035Name } from '../../validation/names';
@@ -36,15 +37,15 @@ import {
 
 /** A disk for each member. It outlives the member's replacement, and goes when the member leaves the fleet. */
 export interface FleetDataDisk {
-  /** Its size. */
+  /** The disk's size in GB. */
   readonly sizeGb: number;
   /**
-   * Its type, such as `hyperdisk-balanced`.
+   * The disk's type, such as `hyperdisk-balanced`.
    * @default - the generation's; required when the generation is not known at synth
    */
   readonly type?: string;
   /**
-   * Where it is mounted, before the startup script runs.
+   * The folder at which the disk is mounted, before the startup script runs.
    * @default '/mnt/disks/data'
    */
   readonly mountPath?: string;
@@ -79,9 +80,16 @@ const fleetProps = objectOf<TpuFleetProps>(
   { required: { size: '4' }, misplacedProps: { ...NOT_IN_A_NODE, count: 'Use size.', forEach: 'Use size.' } },
 );
 
-/** Identical TPU VMs as one `for_each` resource, whose synthesized size does not grow with the fleet. */
-export class TpuFleet extends TpuConstruct {
-  /** For cdktf's matchers, such as `toHaveResource`. They take one type, so this is that of the fleet made last. */
+/**
+ * Identical TPU VMs as one `for_each` resource, whose synthesized size does not grow with the fleet.
+ * @example
+ * new TpuFleet(this, 'runners', { acceleratorType: 'v6e-1', size: 8, spot: true });
+ */
+export class TpuFleet extends TpuConstruct implements ITpuHosts {
+  /**
+   * The Terraform type of the fleet that was made last, for cdktf's matchers.
+   * @deprecated It depends on the order of your tests. Pass `TpuTesting.typeOf(construct)` to the matcher.
+   */
   public static tfResourceType: string = RESOURCE_TYPES.nodes.bundled;
 
   /** The members, keyed `"0"`, `"1"` and so on. */
@@ -161,7 +169,7 @@ export class TpuFleet extends TpuConstruct {
     return this.overMembers((key) => `${this.resource.fqn}[${key}].zone`);
   }
 
-  /** What each member was granted, in order: `RESERVED`, `SPOT` or `ON_DEMAND`. google-beta lacks it. */
+  /** The capacity type that each member was granted, in order: `RESERVED`, `SPOT` or `ON_DEMAND`. google-beta lacks it. */
   public get capacityTypes(): string[] {
     return this.overMembers(
       (key) => `${bundledResourceFor(this, 'capacityTypes').fqn}[${key}].capacity_type`,
@@ -222,6 +230,11 @@ export class TpuFleet extends TpuConstruct {
   /** Takes over the members at a Terraform address, such as `tpuapi_node.runners`. Move `disks` in the same way. */
   public moveFromId(id: string): void {
     this.resource.moveFromId(id);
+  }
+
+  /** Sets a raw Terraform attribute on every member, unchecked. */
+  public addOverride(path: string, value: unknown): void {
+    this.resource.addOverride(path, value);
   }
 
   private overMembers(item: (key: string) => string): string[] {

@@ -5,6 +5,7 @@ import { RESOURCE_TYPES } from '../../contract/resource-types';
 import type { Accelerator } from '../../hardware/accelerator';
 import { argument, commandFlag, tpuVmSsh, tpuVmSshToAll } from '../../tpu/gcloud-commands';
 import { SingleTpuConstruct } from '../../tpu/tpu-construct';
+import type { ITpuHosts } from '../../tpu/tpu-hosts';
 import { copiesOf, nameOf, singleTpuFields, type SingleTpuProps } from '../../tpu/tpu-props';
 import { objectOf } from '../../validation/readers';
 import { NOT_IN_A_NODE } from '../node/node-config';
@@ -21,9 +22,16 @@ const tpuVmProps = objectOf<TpuVmProps>(
   { misplacedProps: NOT_IN_A_NODE },
 );
 
-/** One slice, created directly through the Cloud TPU API. Without capacity it fails, or tries its next capacity option. */
-export class TpuVm extends SingleTpuConstruct {
-  /** For cdktf's matchers, such as `toHaveResource`. They take one type, so this is that of the VM made last. */
+/**
+ * One slice, created directly through the Cloud TPU API. Without capacity it fails, or tries its next capacity option.
+ * @example
+ * new TpuVm(this, 'dev', { acceleratorType: 'v6e-4', spot: true });
+ */
+export class TpuVm extends SingleTpuConstruct implements ITpuHosts {
+  /**
+   * The Terraform type of the VM that was made last, for cdktf's matchers.
+   * @deprecated It depends on the order of your tests. Pass `TpuTesting.typeOf(construct)` to the matcher.
+   */
   public static tfResourceType: string = RESOURCE_TYPES.nodes.bundled;
 
   /** A `tpuapi_node`, or the generated `google_tpu_v2_vm` on google-beta. */
@@ -50,7 +58,7 @@ export class TpuVm extends SingleTpuConstruct {
     return this.resource.getStringAttribute('state');
   }
 
-  /** What was granted: `RESERVED`, `SPOT` or `ON_DEMAND`. google-beta lacks it. */
+  /** The capacity type that was granted: `RESERVED`, `SPOT` or `ON_DEMAND`. google-beta lacks it. */
   public get capacityType(): string {
     return bundledResourceFor(this, 'capacityType').getStringAttribute('capacity_type');
   }

@@ -7,7 +7,7 @@ import { scopeReader } from '../../validation/meta-arguments';
 import { readArgument } from '../../validation/read-arguments';
 import type { ClusterDetails } from '../common/cluster-details';
 import { ControlPlaneEndpoint } from '../common/cluster-options';
-import { jobSetControllerOf, shareJobSetController } from '../kubernetes/controllers';
+import { ALL_CONTROLLERS, controllerOf, shareController } from '../kubernetes/controllers';
 import { HelmConnection } from '../kubernetes/helm-connection';
 import type { TpuNodePoolOptions } from '../node-pool/node-pool-props';
 import { TpuNodePool } from '../node-pool/tpu-node-pool';
@@ -22,7 +22,7 @@ const ENDPOINTS = {
   },
 };
 
-/** What a created and an existing cluster have in common. */
+/** The base class of a created and an existing cluster. */
 export abstract class TpuClusterBase extends Construct implements ITpuCluster {
   /** @internal */
   public abstract readonly _details: ClusterDetails;
@@ -62,13 +62,19 @@ export abstract class TpuClusterBase extends Construct implements ITpuCluster {
     return `gcloud container clusters get-credentials ${argument(this._details.name)} ${place}${this.way.flag}`;
   }
 
+  /** A reference for `dependsOn`, which waits for the cluster and its CPU nodes. */
+  public get fqn(): string {
+    const { created, source } = this._details;
+    return (created?.systemPool ?? source).fqn;
+  }
+
   public addNodePool(id: string, options: TpuNodePoolOptions): TpuNodePool {
     return new TpuNodePool(this, id, { cluster: this, ...options });
   }
 
   public connectFrom(stack: TerraformStack): void {
     HelmConnection.of(readArgument(`${this.node.path}.connectFrom`, 'stack', stack, scopeReader), this);
-    shareJobSetController(this);
+    shareController(this, 'jobSet');
   }
 
   /**
@@ -77,7 +83,7 @@ export abstract class TpuClusterBase extends Construct implements ITpuCluster {
    */
   protected _connect(): void {
     HelmConnection.of(this, this);
-    if (this._details.jobSet?.install) jobSetControllerOf(this);
+    for (const each of ALL_CONTROLLERS) if (this._details[each]?.install) controllerOf(this, each);
   }
 
   private get way(): { attribute: string; flag: string } {

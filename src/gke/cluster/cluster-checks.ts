@@ -7,16 +7,19 @@ import type { Problems } from '../../validation/problems';
 import { atMostOne } from '../../validation/readers';
 import { type ClusterOptions, ControlPlaneEndpoint } from '../common/cluster-options';
 import { regionOf } from '../common/locate';
+import { ALL_CONTROLLERS } from '../kubernetes/controllers';
 import { checkHelmIsInstalled } from '../kubernetes/helm-peer';
 import type { SystemPool, TpuClusterProps } from './cluster-props';
 
-export function checkClusterOptions({ network, location, jobSet }: ClusterOptions, problems: Problems): void {
-  if (jobSet?.install) checkHelmIsInstalled(problems.at('jobSet').at('install'));
-  if (jobSet?.install === false && (jobSet.chart ?? jobSet.version) !== undefined)
-    problems
-      .at('jobSet')
-      .at('install')
-      .refuse('CONFLICTING_PROPS', false, 'It excludes chart and version. Drop them.');
+export function checkClusterOptions(options: ClusterOptions, problems: Problems): void {
+  for (const controller of ALL_CONTROLLERS) {
+    const { install, chart, version } = options[controller] ?? {};
+    const ofInstall = problems.at(controller).at('install');
+    if (install) checkHelmIsInstalled(ofInstall);
+    if (install === false && (chart ?? version) !== undefined)
+      ofInstall.refuse('CONFLICTING_PROPS', false, 'It excludes chart and version. Drop them.');
+  }
+  const { network, location } = options;
   if (!network || !isKnown(network.region) || !isKnown(location) || network.region === regionOf(location))
     return;
   const remedy = `${network.node.path} is in ${network.region}, but the cluster is in ${location}. Change one of the two.`;

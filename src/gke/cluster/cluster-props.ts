@@ -13,7 +13,7 @@ import {
   refine,
   word,
 } from '../../validation/readers';
-import { cidr, location, resourceLink } from '../../validation/values';
+import { cidr, resourceLink } from '../../validation/values';
 import { clusterOptionFields, type ClusterOptions } from '../common/cluster-options';
 import { gkeVersion } from '../common/gke-version';
 import { maxPodsPerNode } from '../node-pool/node-tuning';
@@ -27,7 +27,7 @@ import {
 /** The CPU nodes that run Kubernetes' own pods and the JobSet controller. */
 export interface SystemPool {
   /**
-   * Their machine type.
+   * The machine type of the CPU nodes.
    * @default 'e2-standard-4'
    */
   readonly machineType?: string;
@@ -42,7 +42,7 @@ export interface SystemPool {
    */
   readonly maxNodes?: number;
   /**
-   * Their zones.
+   * The zones of the CPU nodes.
    * @default - the cluster's zone, or three that GKE picks in its region
    */
   readonly zones?: string[];
@@ -129,7 +129,7 @@ export interface TpuClusterProps extends ClusterOptions {
 
 /** A cluster that exists already. It must have Workload Identity for `identity`, and the Cloud Storage FUSE driver for `mounts`. */
 export interface ExistingClusterProps extends ClusterOptions {
-  /** Its name, or its `projects/…/locations/…/clusters/…` path. */
+  /** The cluster's name, or its `projects/…/locations/…/clusters/…` path. */
   readonly name: string;
   /**
    * The version of its control plane, such as `1.34`.

@@ -1,4 +1,4 @@
-import type { TerraformStack } from 'cdktf';
+import type { ITerraformDependable, TerraformStack } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import type { ITpuIdentity, ITpuNetwork } from '../../app/interfaces';
 import { instance, type Reader } from '../../validation/readers';
@@ -7,10 +7,10 @@ import type { TpuNodePoolOptions } from '../node-pool/node-pool-props';
 import type { TpuNodePool } from '../node-pool/tpu-node-pool';
 
 /** A GKE cluster that TPUs can run in, created or existing. */
-export interface ITpuCluster extends IConstruct {
+export interface ITpuCluster extends IConstruct, ITerraformDependable {
   /** The cluster's name. */
   readonly name: string;
-  /** Its region or zone. */
+  /** The cluster's region or zone. */
   readonly location: string;
   /** The project that holds it. */
   readonly project: string;

@@ -22,7 +22,7 @@ export interface MaintenanceWindow {
   /** The time of day at which it opens, in UTC, such as `03:00`. */
   readonly startTime: string;
   /**
-   * How long it stays open, from `4h` to `24h`.
+   * How long the window stays open, from `4h` to `24h`.
    * @default '4h'
    */
   readonly duration?: string;
@@ -35,9 +35,9 @@ export interface MaintenanceWindow {
 
 /** A time in which GKE holds upgrades back, such as that of a training run. */
 export interface MaintenanceExclusion {
-  /** When it begins, such as `2030-01-31T09:00:00Z`. */
+  /** When the exclusion begins, such as `2030-01-31T09:00:00Z`. */
   readonly startTime: string;
-  /** When it ends. GKE takes no time after the end of support of the cluster's minor version. */
+  /** When the exclusion ends. GKE takes no time after the end of support of the cluster's minor version. */
   readonly endTime: string;
   /**
    * `NO_MINOR_OR_NODE_UPGRADES`, `NO_UPGRADES`, or `NO_MINOR_UPGRADES`, under which nodes are still recreated for patches.
@@ -45,7 +45,7 @@ export interface MaintenanceExclusion {
    */
   readonly scope?: string;
   /**
-   * Its name in GKE.
+   * The exclusion's name in GKE.
    * @default - `exclusion-1`, `exclusion-2` and so on
    */
   readonly name?: string;

@@ -1,6 +1,6 @@
 import type { ContainerCluster } from '@cdktf/provider-google/lib/container-cluster';
 import type { ContainerNodePool } from '@cdktf/provider-google/lib/container-node-pool';
-import { type ITerraformDependable, TerraformStack } from 'cdktf';
+import { TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
 import { defaultProject, defaultRegion } from '../../app/default-location';
 import { defaultName } from '../../app/default-name';
@@ -16,7 +16,7 @@ import { beforeSynth, dependOn } from '../../terraform/dependencies';
 import { keepAttributes } from '../../terraform/kept-attributes';
 import { googleProviderFor } from '../../terraform/providers';
 import { ALL_SCOPES } from '../../tpu/host-settings';
-import type { SupportProps } from '../../validation/meta-arguments';
+import type { SupportProps } from '../../validation/support-props';
 import type { ClusterDetails } from '../common/cluster-details';
 import { regionOf } from '../common/locate';
 import { grantNodeRoles } from '../common/node-account';
@@ -30,9 +30,14 @@ import { ExistingCluster } from './existing-cluster';
 import { FIXED_IN_A_CLUSTER } from './fixed-settings';
 import { podRangeHasRoom } from './pod-range';
 
-/** A GKE Standard cluster that is ready for TPUs: private nodes, Workload Identity, bucket mounts and a CPU pool. */
-export class TpuCluster extends TpuClusterBase implements ITerraformDependable {
-  /** For cdktf's matchers, such as `toHaveResource`. */
+/**
+ * A GKE Standard cluster that is ready for TPUs: private nodes, Workload Identity, bucket mounts and a CPU pool.
+ * @example
+ * const cluster = new TpuCluster(this, 'cluster');
+ * cluster.addNodePool('trillium', { acceleratorType: 'v6e-16', spot: true });
+ */
+export class TpuCluster extends TpuClusterBase {
+  /** The Terraform type, for cdktf's matchers such as `toHaveResource`. */
   public static readonly tfResourceType: string = 'google_container_cluster';
 
   /** A cluster that exists. It is looked up at plan, and a destroy leaves it as it was. */
@@ -92,9 +97,9 @@ export class TpuCluster extends TpuClusterBase implements ITerraformDependable {
     this._connect();
   }
 
-  /** A reference that waits for the cluster and its CPU nodes. */
-  public get fqn(): string {
-    return this.systemPool.fqn;
+  /** Sets a raw Terraform attribute on the cluster, unchecked. */
+  public addOverride(path: string, value: unknown): void {
+    this.resource.addOverride(path, value);
   }
 
   private createIdentity(support: SupportProps): ITpuIdentity {

@@ -1,5 +1,4 @@
 import { identity, type ITpuIdentity, type ITpuNetwork, network } from '../../app/interfaces';
-import { supportFields, type SupportProps } from '../../validation/meta-arguments';
 import {
   choice,
   knownAtSynth,
@@ -9,27 +8,28 @@ import {
   refine,
   word,
 } from '../../validation/readers';
+import { supportFields, type SupportProps } from '../../validation/support-props';
 import { location } from '../../validation/values';
 
 /** The way to a cluster's control plane. Each asks for a login. */
 export enum ControlPlaneEndpoint {
-  /** Its external address. */
+  /** The control plane's external address. */
   PUBLIC = 'PUBLIC',
-  /** Its internal address, so Terraform must run in its network. */
+  /** The control plane's internal address, so Terraform must run in its network. */
   PRIVATE = 'PRIVATE',
-  /** Its DNS name, which IAM guards. */
+  /** The control plane's DNS name, which IAM guards. */
   DNS = 'DNS',
 }
 
 /** The controller that runs `TpuJob`s. */
 export interface JobSetController {
   /**
-   * False leaves it to someone else, and true installs it even if no job is deployed.
+   * Whether the library installs the controller. False leaves that to someone else, and true installs it even if no job is deployed.
    * @default - it is installed while the app deploys a `TpuJob` to the cluster, and stays if `connectFrom` shares it
    */
   readonly install?: boolean;
   /**
-   * Its Helm chart: an `oci://` address, a URL or a folder.
+   * The controller's Helm chart: an `oci://` address, a URL or a folder.
    * @default 'oci://registry.k8s.io/jobset/charts/jobset'
    */
   readonly chart?: string;
@@ -40,7 +40,7 @@ export interface JobSetController {
   readonly version?: string;
 }
 
-/** What a created and an existing cluster both take. */
+/** The props that a created and an existing cluster share. */
 export interface ClusterOptions extends SupportProps {
   /**
    * The cluster's region, or for a zonal cluster its zone.

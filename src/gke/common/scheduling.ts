@@ -6,9 +6,9 @@ import { bareReservationName } from '../../tpu/reservation';
 
 /** A Kubernetes taint. */
 export interface Taint {
-  /** Its key. */
+  /** The taint's key. */
   readonly key: string;
-  /** Its value. */
+  /** The taint's value. */
   readonly value: string;
   /** `NO_SCHEDULE`, `PREFER_NO_SCHEDULE` or `NO_EXECUTE`. Kubernetes' spellings work too. */
   readonly effect: string;
@@ -22,7 +22,7 @@ export interface Toleration {
   readonly operator: string;
   /** The taint's value. */
   readonly value: string;
-  /** Such as `NoSchedule`. */
+  /** The taint's effect, such as `NoSchedule`. */
   readonly effect: string;
 }
 

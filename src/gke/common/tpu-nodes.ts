@@ -1,5 +1,5 @@
 /** What a workload needs to know of the pool or the class that it runs on. */
-import type { TerraformResource } from 'cdktf';
+import type { ITerraformDependable, TerraformResource } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import type { TpuEntry } from '../../app/inventory';
 import type { Accelerator } from '../../hardware/accelerator';
@@ -9,7 +9,7 @@ import type { AnyCluster } from './cluster-details';
 import type { Toleration } from './scheduling';
 
 /** TPU nodes that pods can run on: a `TpuNodePool` or a `TpuComputeClass`. */
-export interface ITpuNodes extends IConstruct {
+export interface ITpuNodes extends IConstruct, ITerraformDependable {
   /** The hardware of each slice. */
   readonly accelerator: Accelerator;
   /** The `nodeSelector` of a pod that is to run here. */

@@ -66,12 +66,12 @@ export interface TpuComputeClassProps {
    */
   readonly maxPodsPerNode?: number;
   /**
-   * False leaves applying `manifests` to you.
+   * Whether Terraform installs the Kubernetes objects. False leaves applying `manifests` to you.
    * @default true
    */
   readonly deploy?: boolean;
   /**
-   * What must exist first.
+   * Resources and constructs that must exist before this one.
    * @default - only the cluster, and the nodes' grants
    */
   readonly dependsOn?: ITerraformDependable[];

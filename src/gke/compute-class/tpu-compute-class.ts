@@ -21,7 +21,15 @@ import { computeClassProps, type TpuComputeClassProps } from './class-props';
 import { checkPatchedRules, patchedRules } from './patched-rules';
 import { type PriorityRule, resolveClass, type ResolvedClass } from './resolve-class';
 
-/** Capacity options on GKE: when a pod needs a slice, GKE tries each option in turn and creates a pool for the first that works. */
+/**
+ * Capacity options on GKE: when a pod needs a slice, GKE tries each option in turn and creates a pool for the first that works.
+ * @example
+ * new TpuComputeClass(this, 'serving', {
+ *   cluster: new TpuCluster(this, 'cluster'),
+ *   acceleratorType: 'v6e-8',
+ *   capacityOptions: [{ reservationName: 'research' }, { spot: true }],
+ * });
+ */
 export class TpuComputeClass extends KubernetesObjects implements ITpuNodes {
   public readonly resource?: TerraformResource;
   /** The ComputeClass's name. */

@@ -2,8 +2,8 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { TerraformStack } from 'cdktf';
-import { addCustomSynthesis } from 'cdktf/lib/synthesize/synthesizer';
 import type { Construct } from 'constructs';
+import { onSynthesize } from '../../terraform/cdktf-internals';
 import { TreeState } from '../../terraform/tree-state';
 import type { Amendment } from './amendments';
 import type { ReleaseName } from './release-names';
@@ -66,16 +66,14 @@ export function amendInChart(
 
 /** Writes the chart below the stack's working directory at each synth. */
 export function addChart(construct: Construct): void {
-  addCustomSynthesis(construct, {
-    onSynthesize: ({ outdir, manifest }) => {
-      const stack = TerraformStack.of(construct);
-      const folder = join(outdir, manifest.forStack(stack).workingDirectory, CHART.chart);
-      const amendments = [...(AMENDMENTS.get(stack) ?? [])].map(([file, { json }]) => [file, json]);
-      rmSync(folder, { recursive: true, force: true });
-      for (const [file, content] of [...Object.entries(FILES), ...amendments]) {
-        mkdirSync(dirname(join(folder, file)), { recursive: true });
-        writeFileSync(join(folder, file), content);
-      }
-    },
+  onSynthesize(construct, (workingDirectory) => {
+    const stack = TerraformStack.of(construct);
+    const folder = join(workingDirectory, CHART.chart);
+    const amendments = [...(AMENDMENTS.get(stack) ?? [])].map(([file, { json }]) => [file, json]);
+    rmSync(folder, { recursive: true, force: true });
+    for (const [file, content] of [...Object.entries(FILES), ...amendments]) {
+      mkdirSync(dirname(join(folder, file)), { recursive: true });
+      writeFileSync(join(folder, file), content);
+    }
   });
 }

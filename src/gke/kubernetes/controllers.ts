@@ -1,34 +1,47 @@
+/** The controllers that the library installs in a cluster, each as a Helm release below it. */
 import { TerraformElement, type TerraformResource } from 'cdktf';
+import { keysOf } from '../../formats/objects';
 import { dependOn } from '../../terraform/dependencies';
 import { RawBlocks, removedBlock } from '../../terraform/raw-blocks';
 import { type AnyCluster, detailsOf, readinessOf } from '../common/cluster-details';
 import { HelmConnection } from './helm-connection';
 import { isHelmInstalled } from './helm-peer';
 
-const ID = 'JobSet';
-const SHARED = 'SharedJobSet';
-const PUBLISHED = { chart: 'oci://registry.k8s.io/jobset/charts/jobset', version: '0.10.1' };
-
-/** The controller's release, which the first call adds. Undefined if someone else installs it. */
-export function jobSetControllerOf(cluster: AnyCluster): TerraformResource | undefined {
-  const { jobSet = {}, created } = detailsOf(cluster);
-  if (jobSet.install === false) return undefined;
-  const present = cluster.node.tryFindChild(ID) as TerraformResource | undefined;
-  if (present) return present;
-  const { chart = PUBLISHED.chart, version = chart === PUBLISHED.chart ? PUBLISHED.version : undefined } =
-    jobSet;
-  const release = HelmConnection.of(cluster, cluster).addRelease(cluster, ID, {
+/** By the cluster's prop for it. The `id` is part of the release's address, and so is frozen. */
+const CONTROLLERS = {
+  jobSet: {
+    id: 'JobSet',
     name: 'jobset',
     namespace: 'jobset-system',
+    chart: 'oci://registry.k8s.io/jobset/charts/jobset',
+    version: '0.10.1',
+  },
+};
+
+export type Controller = keyof typeof CONTROLLERS;
+export const ALL_CONTROLLERS = keysOf(CONTROLLERS);
+
+/** The controller's release, which the first call adds. Undefined if someone else installs it. */
+export function controllerOf(cluster: AnyCluster, controller: Controller): TerraformResource | undefined {
+  const { id, name, namespace, ...published } = CONTROLLERS[controller];
+  const { [controller]: options = {}, created } = detailsOf(cluster);
+  if (options.install === false) return undefined;
+  const present = cluster.node.tryFindChild(id) as TerraformResource | undefined;
+  if (present) return present;
+  const { chart = published.chart, version = chart === published.chart ? published.version : undefined } =
+    options;
+  const release = HelmConnection.of(cluster, cluster).addRelease(cluster, id, {
+    name,
+    namespace,
     createNamespace: true,
     chart,
     version,
-    // Its webhook refuses every JobSet until it is ready.
+    // Its webhook refuses every object of its kinds until it is ready.
     wait: true,
     timeout: 900,
     atomic: true,
-    // A plan that mends access to the control plane forgets every release, so they must be adopted again. In a cluster
-    // that exists the controller may be someone else's. Without a version, the provider would ask before there is a cluster.
+    // The provider drops a release that it cannot reach from the state, so an install must be able to take it over. In a
+    // cluster that exists the controller may be someone else's. Without a version, the provider would ask before there is a cluster.
     upgradeInstall: created !== undefined && version !== undefined,
   });
   dependOn(release, readinessOf(cluster));
@@ -36,15 +49,17 @@ export function jobSetControllerOf(cluster: AnyCluster): TerraformResource | und
 }
 
 /**
- * Keeps the controller under the jobs of others, whatever jobs the app has. A cluster that exists may have its own, so
- * there it is not installed unasked: if the app's last job leaves, Terraform forgets the release.
+ * Keeps a controller under the workloads of others, whatever workloads the app has. A cluster that exists may have its
+ * own, so there it is not installed unasked: if the app's last workload leaves, Terraform forgets the release.
  */
-export function shareJobSetController(cluster: AnyCluster): void {
-  const { jobSet = {}, created } = detailsOf(cluster);
-  if (jobSet.install !== undefined || [ID, SHARED].some((id) => cluster.node.tryFindChild(id))) return;
-  if (created && isHelmInstalled()) return void jobSetControllerOf(cluster);
+export function shareController(cluster: AnyCluster, controller: Controller): void {
+  const { id } = CONTROLLERS[controller];
+  const sharedId = `Shared${id}`;
+  const { [controller]: options = {}, created } = detailsOf(cluster);
+  if (options.install !== undefined || [id, sharedId].some((each) => cluster.node.tryFindChild(each))) return;
+  if (created && isHelmInstalled()) return void controllerOf(cluster, controller);
   // Only an element in the release's place can tell its address.
-  const from = `helm_release.${new TerraformElement(cluster, ID).friendlyUniqueId}`;
-  cluster.node.tryRemoveChild(ID);
-  new RawBlocks(cluster, SHARED, () => (cluster.node.tryFindChild(ID) ? {} : removedBlock(from)));
+  const from = `helm_release.${new TerraformElement(cluster, id).friendlyUniqueId}`;
+  cluster.node.tryRemoveChild(id);
+  new RawBlocks(cluster, sharedId, () => (cluster.node.tryFindChild(id) ? {} : removedBlock(from)));
 }

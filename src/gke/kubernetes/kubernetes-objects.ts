@@ -1,23 +1,24 @@
-import { Fn, Lazy, TerraformLocal, type TerraformResource } from 'cdktf';
+import { Fn, type ITerraformDependable, Lazy, TerraformLocal, type TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { refuseAbstract } from '../../app/abstract';
 import { StackChecks } from '../../app/stack-checks';
-import { withoutStackTraces } from '../../terraform/fast-synth';
+import { referenceToAll, resourcesOf } from '../../terraform/dependencies';
 import { literal } from '../../terraform/literal';
+import { withoutStackTraces } from '../../terraform/stack-traces';
 import { isInTree } from '../../terraform/tree-state';
 import type { Problems } from '../../validation/problems';
 import { amendmentsBetween } from './amendments';
-import { copyOf, type Fields } from './fields';
+import { copyOf, type Fields, valueAt } from './fields';
 import { HandedOut } from './handed-out';
 import { checkPatchedObject } from './patches/check-object';
-import { type PatchOptions, Patches } from './patches/patches';
+import { type PatchCall, Patches, type PatchOptions, type Target } from './patches/patches';
 import { type Forms, installRelease, type ReleaseOptions } from './release';
 import { asWritten, type Escape } from './text';
 
 export const CONTAINER = 'main';
 
 /** A construct that is a few Kubernetes objects, installed together as one Helm release. */
-export abstract class KubernetesObjects extends Construct {
+export abstract class KubernetesObjects extends Construct implements ITerraformDependable {
   /** The `helm_release`. Undefined with `deploy: false`. */
   public abstract readonly resource?: TerraformResource;
   /** @internal */
@@ -25,7 +26,7 @@ export abstract class KubernetesObjects extends Construct {
   private readonly handedOut = new HandedOut(this.node.path);
   private local?: TerraformLocal;
   private forms?: Forms;
-  private kinds?: string[];
+  private knownTargets?: Target[];
 
   constructor(scope: Construct, id: string) {
     super(scope, id);
@@ -34,12 +35,17 @@ export abstract class KubernetesObjects extends Construct {
     StackChecks.of(this).add((review) => isInTree(this) && this.review(review.problemsOf(this)));
   }
 
+  /** A reference for `dependsOn`, which waits until the objects are installed. With `deploy: false` it waits only for the grants and policies that the construct makes. */
+  public get fqn(): string {
+    return this.resource?.fqn ?? referenceToAll(this, () => resourcesOf(this));
+  }
+
   /** A copy of the plain Kubernetes objects, with the patches so far. What only Terraform will know is a token. */
   public get manifests(): { [key: string]: unknown }[] {
     return this.handedOut.add(this._render(), this.resource !== undefined);
   }
 
-  /** The same as JSON that Terraform completes: put it in a `TerraformOutput`, and pipe that to `kubectl apply -f -`. */
+  /** The `manifests` as JSON that Terraform completes: put it in a `TerraformOutput`, and pipe that to `kubectl apply -f -`. */
   public get manifestsJson(): string {
     return Fn.jsonencode({ apiVersion: 'v1', kind: 'List', items: this.objects.expression });
   }
@@ -49,8 +55,17 @@ export abstract class KubernetesObjects extends Construct {
    * `null` removes a field, lists of named items merge by name, and other lists are replaced.
    */
   public patch(kind: string, fields: { [key: string]: unknown }, options?: PatchOptions): void {
-    const kinds = (this.kinds ??= this._objects(asWritten).map((each) => each.kind as string));
-    this._addPatch('patch', kinds, kind, fields, options);
+    this._addPatch('patch', this.targets, { kind, fields, options });
+  }
+
+  /** Patches the object of this kind and name, in the way that `patch` does. */
+  public patchObject(
+    kind: string,
+    name: string,
+    fields: { [key: string]: unknown },
+    options?: PatchOptions,
+  ): void {
+    this._addPatch('patchObject', this.targets, { kind, name, fields, options });
   }
 
   /**
@@ -78,14 +93,8 @@ export abstract class KubernetesObjects extends Construct {
   protected abstract _recount(patch: Fields): void;
 
   /** @internal */
-  protected _addPatch(
-    method: string,
-    types: string[],
-    kind: unknown,
-    fields: unknown,
-    options: unknown,
-  ): void {
-    const patch = this._patches.add(`${this.node.path}.${method}`, types, kind, fields, options);
+  protected _addPatch(method: string, targets: readonly Target[], call: PatchCall): void {
+    const patch = this._patches.add(`${this.node.path}.${method}`, targets, call);
     this.forms = undefined;
     this._recount(patch);
   }
@@ -98,6 +107,13 @@ export abstract class KubernetesObjects extends Construct {
   /** @internal */
   protected _install(options: ReleaseOptions): TerraformResource {
     return withoutStackTraces(() => installRelease(this, options, () => this.escapedForms, this.objects));
+  }
+
+  private get targets(): Target[] {
+    return (this.knownTargets ??= this._objects(asWritten).map((each) => ({
+      kind: each.kind as string,
+      name: valueAt(each, ['metadata', 'name']) as string,
+    })));
   }
 
   // A local keeps the objects readable in the JSON, and keeps their text away from Fn, which would corrupt it.

@@ -3,7 +3,7 @@ import { isInTree, TreeState } from '../../terraform/tree-state';
 import type { Problems } from '../../validation/problems';
 import { type AnyCluster, detailsOf } from '../common/cluster-details';
 
-/** An install takes over any release of the same name, so ours have a prefix that a user's own are unlikely to. */
+/** A Helm release. An install takes over any release of the same name, so workloads prefix theirs with `tpu-` and classes with `tpuclass-`. */
 export interface ReleaseName {
   readonly name: string;
   readonly namespace: string;

@@ -3,13 +3,14 @@
  * same program, so Terraform compares that. The corrected one has today's defaults, and reaches the cluster only with an
  * install or an edit of the user's own.
  */
-import { Lazy, TerraformLocal, TerraformResource } from 'cdktf';
+import { Lazy, TerraformLocal, type TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { beforeSynth } from '../../terraform/dependencies';
 import { mergeLifecycle } from '../../terraform/lifecycle';
 import { replacementOf } from '../../terraform/references';
 import { addressOf } from '../../terraform/stack-index';
-import type { SupportProps } from '../../validation/meta-arguments';
+import { TerraformData } from '../../terraform/terraform-data';
+import type { SupportProps } from '../../validation/support-props';
 import type { AnyCluster } from '../common/cluster-details';
 import type { Amendment } from './amendments';
 import { amendInChart, CHART } from './chart';
@@ -93,11 +94,7 @@ function createRevision(
   asked: AskedManifests,
   onRevision: (revision: TerraformResource) => void,
 ): TerraformResource {
-  // cdktf's own class would run `terraform version` once for each job.
-  const revision = new TerraformResource(scope, 'Revision', {
-    terraformResourceType: 'terraform_data',
-    terraformGeneratorMetadata: { providerName: 'terraform' },
-  });
+  const revision = new TerraformData(scope, 'Revision');
   revision.addOverride('triggers_replace', Lazy.anyValue({ produce: () => asked.used.expression }));
   beforeSynth(revision, () => {
     onRevision(revision);

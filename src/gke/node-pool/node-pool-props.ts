@@ -40,7 +40,7 @@ export interface SliceAutoscaling {
   readonly maxSlices?: number;
 }
 
-/** What `addNodePool` takes. `network` must be the cluster's own; its extra networks become further NICs. */
+/** The options of `addNodePool`. `network` must be the cluster's own; its extra networks become further NICs. */
 export interface TpuNodePoolOptions extends MachineProps, HostProps, NodeTuningProps, TpuProps {
   /**
    * Several zones of the cluster's region, for a pool of single hosts. With `autoscaling` GKE adds each host wherever

@@ -4,17 +4,18 @@ import type { ContainerNodePool } from '@cdktf/provider-google/lib/container-nod
 import type { Construct } from 'constructs';
 import { readProps } from '../../app/read-props';
 import { Accelerator } from '../../hardware/accelerator';
-import { FURTHER_APIS } from '../../surroundings/apis/further-apis';
+import { needsApis } from '../../surroundings/apis/needs-apis';
 import { google } from '../../terraform/bindings';
 import { dependOn } from '../../terraform/dependencies';
 import { baseName } from '../../terraform/expressions';
-import { withoutStackTraces } from '../../terraform/fast-synth';
 import { keepAttributes } from '../../terraform/kept-attributes';
+import { withoutStackTraces } from '../../terraform/stack-traces';
 import { known } from '../../terraform/tokens';
 import { capacityOf } from '../../tpu/capacity';
 import { argument, commandFlag, forEachOf, instanceSsh, instanceSshToEach } from '../../tpu/gcloud-commands';
 import { registerTpu } from '../../tpu/register';
 import { type Labelled, TpuConstruct } from '../../tpu/tpu-construct';
+import type { ITpuHosts } from '../../tpu/tpu-hosts';
 import { createWorkloadPolicy } from '../../tpu/workload-policy';
 import type { ITpuCluster } from '../cluster/cluster';
 import { isTpuCluster, readinessOf } from '../common/cluster-details';
@@ -50,9 +51,13 @@ export interface TpuNodePoolProps extends TpuNodePoolOptions {
   readonly location?: string;
 }
 
-/** TPU slices in a GKE cluster. */
-export class TpuNodePool extends TpuConstruct implements ITpuNodes {
-  /** For cdktf's matchers, such as `toHaveResource`. */
+/**
+ * TPU slices in a GKE cluster.
+ * @example
+ * new TpuNodePool(this, 'trillium', { cluster: 'training', location: 'us-east5', acceleratorType: 'v6e-16' });
+ */
+export class TpuNodePool extends TpuConstruct implements ITpuNodes, ITpuHosts {
+  /** The Terraform type, for cdktf's matchers such as `toHaveResource`. */
   public static readonly tfResourceType: string = 'google_container_node_pool';
 
   /** The first pool. It waits for the others, so whatever depends on it waits for all. */
@@ -113,7 +118,7 @@ export class TpuNodePool extends TpuConstruct implements ITpuNodes {
       );
     }
     const streamsImages = Boolean(read.enableImageStreaming);
-    if (streamsImages) this.pools.forEach((each) => FURTHER_APIS.set(each, ['containerfilesystem']));
+    if (streamsImages) this.pools.forEach((each) => needsApis(each, 'containerfilesystem'));
     grantNodeRoles(read.identity, { project: placement.project, streamsImages });
     addNewerSettings(this, this.pools, read);
     const cluster = isTpuCluster(read.cluster) ? read.cluster : undefined;

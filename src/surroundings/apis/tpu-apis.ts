@@ -1,33 +1,28 @@
-import { DataResource, type ITerraformDependable, TerraformResource, TerraformStack } from 'cdktf';
+import { type ITerraformDependable, TerraformResource, TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
 import { tpusBelow } from '../../app/inventory';
 import { StackChecks } from '../../app/stack-checks';
 import { shortHash } from '../../formats/slug';
 import { google } from '../../terraform/bindings';
-import { beforeSynth, dependOn } from '../../terraform/dependencies';
+import { beforeSynth, dependOn, resourcesOf } from '../../terraform/dependencies';
 import { googleProviderFor } from '../../terraform/providers';
 import { stableKey } from '../../terraform/references';
 import { addressOf } from '../../terraform/stack-index';
+import { TerraformData } from '../../terraform/terraform-data';
 import { TreeState } from '../../terraform/tree-state';
 import { scopeReader } from '../../validation/meta-arguments';
 import { readArgument } from '../../validation/read-arguments';
-import { furtherApisOf } from './further-apis';
+import { apisOf } from './needs-apis';
 
-const SERVICES: [resourceType: RegExp, services: string[]][] = [
-  [/^(tpuapi|google_tpu)_/, ['tpu', 'compute']],
-  [/^google_compute_/, ['compute']],
-  [/^google_container_/, ['container']],
-  [/^google_service_account$/, ['iam']],
-  [/^google_project_iam_/, ['cloudresourcemanager']],
-  [/^google_storage_/, ['storage']],
-  [/^google_secret_manager_/, ['secretmanager']],
-  [/^google_artifact_registry_/, ['artifactregistry']],
-];
 const ID = 'TpuApis';
 
 const ENABLED = new TreeState<TpuApis>('TpuApis');
 
-/** Google's APIs, enabled. It can stand in the `dependsOn` of a resource of your own. */
+/**
+ * Google's APIs, enabled. It can stand in the `dependsOn` of a resource of your own.
+ * @example
+ * TpuApis.enable(this);
+ */
 export class TpuApis implements ITerraformDependable {
   /**
    * Enables the APIs that this library's constructs in the stack need, before those are created.
@@ -52,7 +47,7 @@ export class TpuApis implements ITerraformDependable {
 
   /** A reference that waits for every API. Whatever has it in `dependsOn` also gets its own API enabled. */
   public get fqn(): string {
-    return (this.allEnabled ??= new DataResource(this.holder, 'All', {})).fqn;
+    return (this.allEnabled ??= new TerraformData(this.holder, 'All')).fqn;
   }
 }
 
@@ -78,9 +73,7 @@ function enableForMembers(
   const placements = new Map(
     tpusBelow(stack).map(({ construct, places }) => [construct, places[0].placement]),
   );
-  const ofMembers = StackChecks.of(stack).members.flatMap(({ node }) =>
-    node.children.filter(TerraformResource.isTerraformResource),
-  );
+  const ofMembers = StackChecks.of(stack).members.flatMap(resourcesOf);
   for (const resource of new Set([...ofMembers, ...usersResources(stack, allEnabled)])) {
     const type = resource.terraformResourceType;
     const provider = resource.provider?.terraformResourceType === 'tpuapi' ? undefined : resource.provider;
@@ -91,8 +84,7 @@ function enableForMembers(
         (resource as { projectInput?: string }).projectInput);
     const project = named ?? googleProviderFor(stack, provider)?.project;
     const isDefault = project === googleProviderFor(stack)?.project;
-    const ofType = SERVICES.find(([pattern]) => pattern.test(type))?.[1] ?? [];
-    const enabled = [...ofType, ...furtherApisOf(resource)].map((service) => {
+    const enabled = apisOf(resource).map((service) => {
       const id = isDefault || !project ? service : `${service}-${shortHash(stableKey(project, stack))}`;
       const config = { provider, project, service: `${service}.googleapis.com`, disableOnDestroy: false };
       return (

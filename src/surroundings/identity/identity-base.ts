@@ -1,4 +1,9 @@
-import { type TerraformProvider, TerraformResource, TerraformStack } from 'cdktf';
+import {
+  type ITerraformDependable,
+  type TerraformProvider,
+  type TerraformResource,
+  TerraformStack,
+} from 'cdktf';
 import { Construct } from 'constructs';
 import { isBare, refuseAbstract } from '../../app/abstract';
 import { defaultProject } from '../../app/default-location';
@@ -7,10 +12,11 @@ import { StackChecks } from '../../app/stack-checks';
 import { lastSegment } from '../../formats/resource-paths';
 import { shortHash } from '../../formats/slug';
 import { google } from '../../terraform/bindings';
+import { referenceToAll, resourcesOf } from '../../terraform/dependencies';
 import { replacedWith, stableKey } from '../../terraform/references';
-import type { SupportProps } from '../../validation/meta-arguments';
 import { readArgument } from '../../validation/read-arguments';
 import type { Reader } from '../../validation/readers';
+import type { SupportProps } from '../../validation/support-props';
 import { bucketIsNear } from './bucket-region';
 import { BUCKET_ROLES, repositoryPath, roleName, secretName } from './grant-targets';
 import type { Grants } from './missing-grants';
@@ -22,8 +28,8 @@ interface Member {
   readonly dependsOn?: SupportProps['dependsOn'];
 }
 
-/** The grants of a created or an existing account. Each adds one IAM member, and a repeated call adds nothing. */
-export abstract class TpuIdentityBase extends Construct implements ITpuIdentity {
+/** The base class of a created and an existing account. Each grant adds one IAM member, and a repeated call adds nothing. */
+export abstract class TpuIdentityBase extends Construct implements ITpuIdentity, ITerraformDependable {
   public abstract readonly email: string;
   /** @internal */
   protected abstract readonly _support: SupportProps;
@@ -38,7 +44,12 @@ export abstract class TpuIdentityBase extends Construct implements ITpuIdentity 
   }
 
   public get prerequisites(): TerraformResource[] {
-    return this.node.children.filter(TerraformResource.isTerraformResource);
+    return resourcesOf(this);
+  }
+
+  /** A reference for `dependsOn`, which waits for the account and all its grants. */
+  public get fqn(): string {
+    return referenceToAll(this, () => this.prerequisites);
   }
 
   public grantBucketRead(bucket: ITpuBucket): void {

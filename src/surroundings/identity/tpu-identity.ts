@@ -4,9 +4,9 @@ import { defaultName } from '../../app/default-name';
 import type { ITpuIdentity } from '../../app/interfaces';
 import { readProps } from '../../app/read-props';
 import { google } from '../../terraform/bindings';
-import { supportFields, type SupportProps } from '../../validation/meta-arguments';
 import { rfc1035Name } from '../../validation/names';
 import { lowerCaseWord, objectOf, refine } from '../../validation/readers';
+import { supportFields, type SupportProps } from '../../validation/support-props';
 import { TpuIdentityBase } from './identity-base';
 
 /** The props of `TpuIdentity`. */
@@ -44,9 +44,15 @@ const existingProps = objectOf<SupportProps & { email: string }>(
   { required: { email: "'trainer@my-project.iam.gserviceaccount.com'" } },
 );
 
-/** A service account for TPUs that may write logs and metrics, and do nothing else until it is granted more or GKE's nodes run as it. */
+/**
+ * A service account for TPUs that may write logs and metrics, and do nothing else until it is granted more or GKE's nodes run as it.
+ * @example
+ * const identity = new TpuIdentity(this, 'trainer');
+ * identity.grantSecretAccess('hf-token');
+ * new TpuVm(this, 'dev', { acceleratorType: 'v6e-4', identity });
+ */
 export class TpuIdentity extends TpuIdentityBase {
-  /** For cdktf's matchers, such as `toHaveResource`. */
+  /** The Terraform type, for cdktf's matchers such as `toHaveResource`. */
   public static readonly tfResourceType: string = 'google_service_account';
 
   /** An account that exists. It gets no role but those that you grant. */

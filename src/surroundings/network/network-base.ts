@@ -1,9 +1,10 @@
-import type { TerraformResource } from 'cdktf';
+import type { ITerraformDependable, TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { isBare, refuseAbstract } from '../../app/abstract';
 import type { ITpuNetwork } from '../../app/interfaces';
 import { readProps } from '../../app/read-props';
 import { StackChecks } from '../../app/stack-checks';
+import { referenceToAll, resourcesOf } from '../../terraform/dependencies';
 import type { Problems } from '../../validation/problems';
 import type { Reader } from '../../validation/readers';
 import { checkRanges, nodeBlockFor, subnetHasRoom } from './address-plan';
@@ -11,8 +12,8 @@ import { createNatAndFirewall } from './nat-and-firewall';
 import { NatMode, type TpuNetworkOptions } from './network-props';
 import { type HostCreator, SharedVpcGrants } from './shared-vpc';
 
-/** What a created and an existing network have in common. */
-export abstract class TpuNetworkBase extends Construct implements ITpuNetwork {
+/** The base class of a created and an existing network. */
+export abstract class TpuNetworkBase extends Construct implements ITpuNetwork, ITerraformDependable {
   public abstract readonly networkId: string;
   public abstract readonly subnetworkId: string;
   public abstract readonly region: string;
@@ -45,6 +46,11 @@ export abstract class TpuNetworkBase extends Construct implements ITpuNetwork {
       ...(this.sharedVpcGrants?.resources ?? []),
       ...this.extraNetworks.flatMap((extra) => extra.prerequisites),
     ];
+  }
+
+  /** A reference for `dependsOn`, which waits for the network, its subnet, its NAT and its firewall rules. */
+  public get fqn(): string {
+    return referenceToAll(this, () => [...new Set([...resourcesOf(this), ...this.prerequisites])]);
   }
 
   public nodeBlock(key: string): string {

@@ -1,6 +1,5 @@
 import { type ITpuNetwork, network } from '../../app/interfaces';
 import { LIMITS } from '../../validation/limits';
-import { supportFields, type SupportProps } from '../../validation/meta-arguments';
 import { rfc1035Name } from '../../validation/names';
 import {
   choice,
@@ -13,6 +12,7 @@ import {
   refine,
   word,
 } from '../../validation/readers';
+import { supportFields, type SupportProps } from '../../validation/support-props';
 import { cidr, networkLink, region, subnetworkLink } from '../../validation/values';
 
 /** How hosts without an external address reach the internet. */
@@ -21,7 +21,7 @@ export enum NatMode {
   CREATE = 'CREATE',
   /** A NAT that is managed elsewhere covers the subnet. */
   EXISTING = 'EXISTING',
-  /** They do not. A private TPU on it gets a warning. */
+  /** The hosts have no way to the internet. A private TPU on such a network gets a warning. */
   NONE = 'NONE',
 }
 
@@ -34,7 +34,7 @@ export interface SharedVpc {
   readonly serviceProjectNumber?: string;
 }
 
-/** What a created and an existing network both take. `project` is the one that holds the network. */
+/** The props that a created and an existing network share. `project` is the one that holds the network. */
 export interface TpuNetworkOptions extends SupportProps {
   /**
    * The name of what is created, and the network tag of the TPUs.

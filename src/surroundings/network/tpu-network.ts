@@ -9,9 +9,14 @@ import { ExistingNetwork } from './existing-network';
 import { TpuNetworkBase } from './network-base';
 import { type ExistingNetworkProps, NatMode, networkProps, type TpuNetworkProps } from './network-props';
 
-/** A private network for TPUs: jumbo frames, Private Google Access, NAT, SSH through IAP and nothing open to the internet. */
+/**
+ * A private network for TPUs: jumbo frames, Private Google Access, NAT, SSH through IAP and nothing open to the internet.
+ * @example
+ * const network = new TpuNetwork(this, 'network');
+ * new TpuVm(this, 'dev', { acceleratorType: 'v6e-4', network });
+ */
 export class TpuNetwork extends TpuNetworkBase {
-  /** For cdktf's matchers, such as `toHaveResource`. */
+  /** The Terraform type, for cdktf's matchers such as `toHaveResource`. */
   public static readonly tfResourceType: string = 'google_compute_network';
 
   /** A network that exists. Nothing is created unless the props ask for it. */

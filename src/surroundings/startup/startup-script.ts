@@ -1,21 +1,24 @@
 import { readFileSync, statSync } from 'node:fs';
-import { bucket as bucketReader, type ITpuBucket } from '../../app/interfaces';
+import { bucket as bucketReader, type ITpuBucket, type ITpuStorage } from '../../app/interfaces';
 import { dataDiskName } from '../../formats/resource-paths';
 import { LIMITS } from '../../validation/limits';
 import { readArgument, readArguments } from '../../validation/read-arguments';
 import { knownAtSynth, listOf, type Reader, refuseOverLimit, text } from '../../validation/readers';
-import { noteWritableMount } from '../storage/fuse';
+import { mountingOf, storage as storageReader } from '../storage/kinds';
+import type { Mounting } from '../storage/mounting';
 import {
   bucketOptions,
   diskOptions,
   type FetchSecretOptions,
   type MountBucketOptions,
   type MountDiskOptions,
+  type MountStorageOptions,
   pipArguments,
   type PipInstallOptions,
   secretOptions,
+  storageOptions,
 } from './step-options';
-import { bucketStep, diskStep, pipStep, renderSteps, scriptStep, secretStep, type Step } from './steps';
+import { diskStep, pipStep, renderSteps, scriptStep, secretStep, type Step } from './steps';
 
 const fileText: Reader<string> = (value, problems) => {
   const path = knownAtSynth(text)(value, problems.at('path'));
@@ -40,7 +43,21 @@ const fileText: Reader<string> = (value, problems) => {
   }
 };
 
-/** What a TPU's hosts run as root at every boot. Steps run in order, and the first failure stops them. */
+function mountStep(storage: ITpuStorage, mount: Parameters<Mounting['hostStep']>[0]): Step {
+  const mounting = mountingOf(storage);
+  mounting.prepare(mount);
+  return mounting.hostStep(mount);
+}
+
+/**
+ * A script that a TPU's hosts run as root at every boot. Steps run in order, and the first failure stops them.
+ * @example
+ * const startupScript = StartupScript.compose([
+ *   StartupScript.pipInstall(['jax[tpu]'], { python: '3.12' }),
+ *   'python -c "import jax"',
+ * ]);
+ * new TpuVm(this, 'dev', { acceleratorType: 'v6e-4', network: new TpuNetwork(this, 'network'), startupScript });
+ */
 export class StartupScript {
   /** A script exactly as written. Tokens in it resolve; `${HOME}` stays shell. */
   public static fromText(script: string): StartupScript {
@@ -53,22 +70,26 @@ export class StartupScript {
     return StartupScript.fromText(readArguments('StartupScript.fromFile', path, fileText));
   }
 
+  /** Mounts storage, such as a bucket, on every host. The TPU's identity needs `grantRead` or `grantReadWrite` on it. */
+  public static mount(storage: ITpuStorage, options: MountStorageOptions): StartupScript {
+    const mount = readArguments('StartupScript.mount', options ?? {}, (value, problems) => {
+      storageReader(storage, problems.at('storage'));
+      return storageOptions(value, problems);
+    });
+    return new StartupScript([mountStep(storage, mount)]);
+  }
+
   /** Mounts a bucket with `gcsfuse`, which it installs if need be. The TPU's identity needs a grant on it. */
   public static mountBucket(bucket: ITpuBucket, options: MountBucketOptions): StartupScript {
-    const {
-      mountPath,
-      readOnly = false,
-      folder,
-      gcsfuseOptions,
-    } = readArguments('StartupScript.mountBucket', options ?? {}, (value, problems) => {
-      bucketReader(bucket, problems.at('bucket'));
-      return bucketOptions(value, problems);
-    });
-    const flags = Object.entries({ ...(folder && { 'only-dir': folder }), ...gcsfuseOptions }).map(
-      ([name, value]) => `--${name.replace(/^-+/, '')}=${value}`,
+    const { gcsfuseOptions: flags, ...mount } = readArguments(
+      'StartupScript.mountBucket',
+      options ?? {},
+      (value, problems) => {
+        bucketReader(bucket, problems.at('bucket'));
+        return bucketOptions(value, problems);
+      },
     );
-    if (!readOnly) noteWritableMount(bucket);
-    return new StartupScript([bucketStep(bucket, mountPath, readOnly, flags.sort())]);
+    return new StartupScript([mountStep(bucket, { ...mount, flags })]);
   }
 
   /** Mounts an attached disk, formats it as ext4 only if it is blank, and grows the file system to the disk. */

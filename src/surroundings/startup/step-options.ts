@@ -27,13 +27,17 @@ export interface MountOptions {
   readonly readOnly?: boolean;
 }
 
-/** Which part of a bucket to mount, and how. */
-export interface MountBucketOptions extends MountOptions {
+/** Which part of some storage to mount, and where. */
+export interface MountStorageOptions extends MountOptions {
   /**
-   * Mounts only this folder of the bucket.
-   * @default - the whole bucket
+   * Mounts only this folder of the storage.
+   * @default - all of it
    */
   readonly folder?: string;
+}
+
+/** Which part of a bucket to mount, and how. */
+export interface MountBucketOptions extends MountStorageOptions {
   /**
    * Further flags for `gcsfuse`, without their dashes, such as `{ 'file-cache-max-size-mb': '4096' }`. A file cache
    * with no `cache-dir` is kept in memory.
@@ -109,10 +113,15 @@ export const absolutePath: Reader<string> = refine(word, (value, problems) =>
 
 const mountRules = { required: { mountPath: "'/mnt/data'" } };
 const mountFields = { mountPath: absolutePath, readOnly: plainFlag };
+export const folder = refine(word, (path) => path.replace(/^\/|\/$/g, '') || undefined);
+export const storageOptions = objectOf<MountStorageOptions>(
+  { ...mountFields, folder },
+  { ...mountRules, misplacedProps: { gcsfuseOptions: 'Use StartupScript.mountBucket.' } },
+);
 export const bucketOptions = objectOf<MountBucketOptions>(
   {
     ...mountFields,
-    folder: refine(word, (folder) => folder.replace(/^\/|\/$/g, '') || undefined),
+    folder,
     gcsfuseOptions: refine(
       knownAtSynth(
         mapOf((value, problems) => labelValue(typeof value === 'boolean' ? String(value) : value, problems)),

@@ -1,6 +1,8 @@
+import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { isBare, refuseAbstract } from '../../app/abstract';
 import { identity as identityReader, type ITpuBucket, type ITpuIdentity } from '../../app/interfaces';
+import { referenceToAll, resourcesOf } from '../../terraform/dependencies';
 import { readArgument } from '../../validation/read-arguments';
 import { refine, word } from '../../validation/readers';
 
@@ -18,8 +20,8 @@ export const bucketName = refine(word, (value, problems) => {
   );
 });
 
-/** The grants of a created or an existing bucket. */
-export abstract class TpuBucketBase extends Construct implements ITpuBucket {
+/** The base class of a created and an existing bucket, with their grants. */
+export abstract class TpuBucketBase extends Construct implements ITpuBucket, ITerraformDependable {
   public abstract readonly bucketName: string;
   public abstract readonly location?: string;
 
@@ -31,6 +33,11 @@ export abstract class TpuBucketBase extends Construct implements ITpuBucket {
 
   public get url(): string {
     return `gs://${this.bucketName}`;
+  }
+
+  /** A reference for `dependsOn`, which waits for the bucket if the app creates it. */
+  public get fqn(): string {
+    return referenceToAll(this, () => resourcesOf(this));
   }
 
   public grantRead(identity: ITpuIdentity): void {

@@ -4,10 +4,10 @@ import { objectOf } from '../../validation/readers';
 import { region } from '../../validation/values';
 import { bucketName, TpuBucketBase } from './bucket-base';
 
-/** What is known of a bucket that exists. */
+/** The props of `TpuBucket.fromName`. */
 export interface ExistingBucketProps {
   /**
-   * Its region or multi-region.
+   * The bucket's region or multi-region.
    * @default - unknown, so a TPU in another region gets no warning
    */
   readonly location?: string;

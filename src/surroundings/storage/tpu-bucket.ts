@@ -8,8 +8,8 @@ import { google } from '../../terraform/bindings';
 import { expressionOver } from '../../terraform/expressions';
 import { isKnown } from '../../terraform/tokens';
 import { labels } from '../../validation/labels';
-import { supportFields, type SupportProps } from '../../validation/meta-arguments';
 import { objectOf, plainFlag, refine } from '../../validation/readers';
+import { supportFields, type SupportProps } from '../../validation/support-props';
 import { region } from '../../validation/values';
 import { bucketName, TpuBucketBase } from './bucket-base';
 import { ExistingBucket, type ExistingBucketProps } from './existing-bucket';
@@ -27,7 +27,7 @@ export interface TpuBucketProps extends SupportProps {
    */
   readonly location?: string;
   /**
-   * Gives it real folders, which makes renaming a checkpoint atomic. Changing it replaces the bucket.
+   * Gives the bucket real folders, which makes renaming a checkpoint atomic. Changing it replaces the bucket.
    * @default - true for a new bucket that the app mounts writable; a deployed bucket stays as it is
    */
   readonly hierarchicalNamespace?: boolean;
@@ -60,9 +60,14 @@ const bucketProps = objectOf<TpuBucketProps>({
   ...supportFields,
 });
 
-/** A private bucket beside the TPUs, for checkpoints and data. */
+/**
+ * A private bucket beside the TPUs, for checkpoints and data.
+ * @example
+ * const checkpoints = new TpuBucket(this, 'checkpoints');
+ * checkpoints.grantReadWrite(new TpuIdentity(this, 'trainer'));
+ */
 export class TpuBucket extends TpuBucketBase {
-  /** For cdktf's matchers, such as `toHaveResource`. */
+  /** The Terraform type, for cdktf's matchers such as `toHaveResource`. */
   public static readonly tfResourceType: string = 'google_storage_bucket';
 
   /** A bucket that exists, by its name or `gs://` URL. */

@@ -9,7 +9,7 @@ const HOLDABLE = ['CREATING', 'WAITING_FOR_RESOURCES', 'PROVISIONING', 'SUSPENDI
 const SICK_HEALTH = ['UNHEALTHY_MAINTENANCE', 'UNHEALTHY_TENSORFLOW', 'TIMEOUT'];
 const SICK_STATES = ['PREEMPTED', 'UNKNOWN', 'REPAIRING', 'STOPPED'];
 
-/** What a test can see of the emulated cloud, and do to it behind Terraform's back. */
+/** The means by which a test inspects the emulated cloud, and changes it behind Terraform's back. */
 export class EmulatorControls {
   /** @internal */
   constructor(

@@ -1,7 +1,7 @@
 import { Refusal } from './http';
 import type { Status } from './stored';
 
-/** What goes wrong. */
+/** The way in which a call goes wrong. */
 export enum FaultKind {
   /** The call is answered with `status` and has no effect. */
   ERROR = 'ERROR',
@@ -33,7 +33,7 @@ export enum FaultKind {
 
 /** A fault that awaits the next calls that match it. */
 export interface Fault {
-  /** What goes wrong. */
+  /** The way in which a call goes wrong. */
   readonly kind: FaultKind | `${FaultKind}`;
   /**
    * The calls that it strikes. `operation` is the polling of an operation.
@@ -76,7 +76,7 @@ export interface Fault {
    */
   readonly delayMs?: number;
   /**
-   * What a `WRONG_BODY` call is answered with.
+   * The answer to a `WRONG_BODY` call.
    * @default - an empty object
    */
   readonly body?: object;

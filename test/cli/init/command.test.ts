@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ROOT } from '../../../scripts/support/root';
+import { MANIFEST, ROOT } from '../../../scripts/support/root';
 import { useCommand } from '../../support/command';
 
 const { world, command } = useCommand();
@@ -77,7 +77,12 @@ test.each([
 });
 
 describe.each([
-  ['python', 'requirements.txt', 'python/cdktf_google_tpu-0.1.0-py3-none-any.whl', 'R&D%20%231'],
+  [
+    'python',
+    'requirements.txt',
+    `python/cdktf_google_tpu-${MANIFEST.version}-py3-none-any.whl`,
+    'R&D%20%231',
+  ],
   ['java', 'pom.xml', 'java', 'R&amp;D%20%231'],
 ])('--language %s', (language, file, built, escaped) => {
   function cloneWith(...paths) {

@@ -1,13 +1,5 @@
 /** The command as a user has it: from the packed tarball, outside the checkout, in a project that `init` wrote. */
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { binary } from '../../../scripts/support/tools';
@@ -15,7 +7,7 @@ import { byApi, commandOn, namesIn } from '../../support/command';
 import { HAND_MADE, makeByHand } from '../support/hand-made-tpus';
 import { useKeep } from '../support/keep';
 import { blocksOf, runBlock } from '../support/manual';
-import { outside, packCopy } from '../support/pack';
+import { outside, packInto } from '../support/pack';
 import { until, useProjects } from '../support/project';
 
 const world = useProjects();
@@ -30,12 +22,10 @@ const [LS, PRUNE, KEEP, INIT] = blocksOf('docs/command.md', 'sh');
 let initOutput: string;
 
 beforeAll(async () => {
-  const repository = join(work, 'repository');
-  const { filename } = await packCopy(repository);
+  const { filename } = await packInto(work);
   mkdirSync(bare);
   writeFileSync(join(bare, 'package.json'), '{}');
-  await outside(bare, 'npm', 'install', '--legacy-peer-deps', '--no-audit', join(repository, filename));
-  copyFileSync(join(repository, filename), join(work, filename));
+  await outside(bare, 'npm', 'install', '--legacy-peer-deps', '--no-audit', join(work, filename));
   initOutput = await outside(
     work,
     'env',

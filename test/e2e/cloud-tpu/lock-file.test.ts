@@ -4,7 +4,7 @@ import { ROOT } from '../../../scripts/support/root';
 import { binary } from '../../../scripts/support/tools';
 import { ENGINES, useProjects } from '../support/project';
 
-const world = useProjects();
+const world = useProjects('google6', 'google7');
 const PROGRAM = `
   const load = require('node:module').createRequire(${JSON.stringify(join(ROOT, 'package.json'))});
   const { App, TerraformStack } = load('cdktf');

@@ -107,3 +107,27 @@ test('an abandoned slice leaves the state and keeps running', async () => {
   await project.run('destroy');
   expect([[...google.resources], project.instances]).toEqual([before, []]);
 });
+
+test('importFrom adopts a host and a group that another state made, and replaces nothing', async () => {
+  const { google, write } = world;
+  const slices = (isImported) => (stack) => {
+    const all = ['v6e-4', 'v6e-16'].map(
+      (type) => new TpuSlice(stack, type, { name: type, acceleratorType: type, zone: 'us-east5-b' }),
+    );
+    if (isImported) all.forEach((each) => each.importFrom());
+    new TerraformOutput(stack, 'places', { value: [all[0].workerIps, all[1].zone] });
+  };
+  const ids = () => [...google.resources.values()].map(({ id }) => id);
+  await write(slices(false));
+  await world.project.run('apply');
+  const before = ids();
+
+  const project = (world.project = world.another());
+  await write(slices(true));
+  expect(await project.run('apply')).toMatch(/4 imported.* 0 destroyed/);
+  expect(ids()).toEqual(before);
+  expect(project.output('places')).toEqual([[expect.stringMatching(/^10\./)], 'us-east5-b']);
+  await project.expectNoChange();
+  await project.run('destroy');
+  expect(ids()).toEqual([]);
+});

@@ -22,12 +22,16 @@ import { writeJobSetChart } from '../support/kubernetes/jobset';
 
 const ACCOUNT = 'trainer@my-project.iam.gserviceaccount.com';
 const plane = useControlPlane();
-const world = useGoogle({
-  'projects/empty': { services: [] },
-  'projects/my-project/locations/us-east5/clusters/ours': {},
-  [`projects/my-project/serviceAccounts/${ACCOUNT}`]: {},
-  'b/datasets': {},
-});
+const world = useGoogle(
+  {
+    'projects/empty': { services: [] },
+    'projects/my-project/locations/us-east5/clusters/ours': {},
+    [`projects/my-project/serviceAccounts/${ACCOUNT}`]: {},
+    'b/datasets': {},
+  },
+  'google7',
+  'helm',
+);
 beforeEach(() => (world.google.controlPlane = plane));
 
 const JOBSETS = '/apis/jobset.x-k8s.io/v1alpha2/jobsets';

@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { ROOT } from '../../../scripts/support/root';
 import { binary, binDirectory } from '../../../scripts/support/tools';
-import { outside, packCopy } from '../support/pack';
 import { blocksOf, runBlock } from '../support/manual';
+import { commitCopy, outside, packInto } from '../support/pack';
 import { useProjects } from '../support/project';
 
-const world = useProjects();
+const world = useProjects('google7');
 const work = mkdtempSync(join(tmpdir(), 'install-'));
 const repository = join(work, 'repository');
 const tarball = join(work, 'cdktf-google-tpu.tgz');
@@ -24,8 +24,8 @@ const tool = (name) => join(ROOT, 'node_modules/.bin', name);
 let packed: string[];
 let packedName: string;
 beforeAll(async () => {
-  const { filename, files: contents } = await packCopy(repository);
-  copyFileSync(join(repository, filename), tarball);
+  const { filename, files: contents } = await packInto(work);
+  copyFileSync(join(work, filename), tarball);
   packedName = filename;
   packed = contents.map(({ path }) => path);
 });
@@ -73,19 +73,22 @@ async function expectToDeploy(cwd, nodeFolder, cli = tool('cdktf')) {
 test('the tarball holds only what users need, and passes publint and arethetypeswrong', async () => {
   expect(packed.filter((path) => !path.endsWith('.d.ts')).sort()).toEqual([
     ...[
+      'CHANGELOG.md',
       'LICENSE',
       'README.md',
+      'SECURITY.md',
       'dist/THIRD-PARTY-LICENSES.txt',
       'dist/cdktf-google-tpu.js',
       'dist/index.js',
       'dist/kubernetes-schemas.json',
       'dist/provider/google-transport.cjs',
       'dist/provider/provider.cjs',
+      'dist/sbom.cdx.json',
       'dist/testing.js',
     ],
     ...['dist/tpu-emulator.js', 'dist/tpu-smoke-test.js', 'package.json'],
   ]);
-  expect(readFileSync(join(repository, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8')).toMatch(
+  expect(readFileSync(join(ROOT, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8')).toMatch(
     /^@grpc\/grpc-js [^]*^google-auth-library /m,
   );
   await world.sandbox.run(tool('publint'), ['run', tarball, '--strict']);
@@ -119,9 +122,9 @@ test('the installation page, followed word for word, ends with a TPU and a passi
   );
 });
 
-test('the package deploys from the tarball, as CommonJS, without google-beta', async () => {
+test('the package deploys from the tarball, as CommonJS, with the oldest constructs and without google-beta', async () => {
   const { cwd, write } = await newProject({
-    dependencies: { ...PEERS, 'cdktf-google-tpu': `file:${tarball}` },
+    dependencies: { ...PEERS, constructs: '10.4.2', 'cdktf-google-tpu': `file:${tarball}` },
   });
   expect(existsSync(join(cwd, 'node_modules/@cdktf/provider-google-beta'))).toBe(false);
   await expectToDeploy(cwd, dirname(process.execPath));
@@ -143,9 +146,11 @@ test('the package deploys from the tarball, as CommonJS, without google-beta', a
   });
 });
 
-test('the package deploys from a git URL, as an ES module, on Node 22, with google-beta', async () => {
+test('the package deploys from a git URL, as an ES module, on Node 22, with constructs 10.8 and google-beta', async () => {
+  await commitCopy(repository);
   const dependencies = {
     ...PEERS,
+    constructs: '~10.8.0',
     '@cdktf/provider-google-beta': '16.12.1',
     'cdktf-google-tpu': `git+file://${repository}`,
   };

@@ -4,14 +4,14 @@ import { TpuEmulator } from 'cdktf-google-tpu/testing';
 import {
   type Copy,
   type Edit,
-  effectIn,
   type EditRoute,
   type EditTable,
+  effectIn,
   valueFor,
 } from '../../../scripts/edits/format';
 import { Sandbox } from '../../../scripts/support/sandbox';
-import { offerGoogleProviders, offerProvider } from '../../../scripts/support/tools';
 import { GoogleStandIn } from './google-stand-in';
+import type { ControlPlane } from './kubernetes/control-plane';
 import { Project, unwrapped } from './project';
 
 export interface Cell {
@@ -21,22 +21,10 @@ export interface Cell {
   readonly id: string;
 }
 
-/** Where columns of a row have the same effect, the rows take turns with them, unless ALL_EDITS is set. */
-function columnsToTry({ columns }: EditTable, edit: Edit, row: number) {
-  const all = columns.map((_, column) => column);
-  if (process.env.ALL_EDITS) return all;
-  return all.filter((column) => {
-    const alike = all.filter((other) => effectIn(edit, other) === effectIn(edit, column));
-    return column === alike[row % alike.length];
-  });
-}
-
 export function cellsOf({ tables }: EditRoute): Cell[] {
   return tables
     .flatMap((table) =>
-      table.edits.flatMap((edit, row) =>
-        columnsToTry(table, edit, row).map((column) => ({ table, edit, column })),
-      ),
+      table.edits.flatMap((edit) => table.columns.map((_, column) => ({ table, edit, column }))),
     )
     .map((cell, index) => ({ ...cell, id: `copy${String(index).padStart(3, '0')}` }));
 }
@@ -52,6 +40,13 @@ function propsOf({ table, edit }: Cell, copy: Copy, side: 'before' | 'after') {
 
 // The provider sleeps for seconds after many a call, so all copies go at once.
 const AT_ONCE = '-parallelism=300';
+
+const COLLECTIONS = [
+  '/apis/jobset.x-k8s.io/v1alpha2/jobsets',
+  '/apis/apps/v1/deployments',
+  '/api/v1/services',
+  '/apis/cloud.google.com/v1/computeclasses',
+];
 
 export class EditRun {
   /** As the tables write them, by copy. What belongs to no copy is under `shared`. */
@@ -71,8 +66,12 @@ export class EditRun {
   private endpoints;
   private finished?: Promise<void>;
 
-  constructor(private readonly route: EditRoute) {
+  constructor(
+    private readonly route: EditRoute,
+    private readonly plane?: ControlPlane,
+  ) {
     this.google = new GoogleStandIn().alreadyHas(route.existing ?? {});
+    if (plane) this.google.controlPlane = plane;
   }
 
   /** The first call starts the run, and later ones wait for the same. */
@@ -83,8 +82,6 @@ export class EditRun {
   private async inSandbox() {
     const [sandbox, emulator] = [await Sandbox.open(), await TpuEmulator.start()];
     try {
-      offerGoogleProviders(sandbox.home);
-      offerProvider(sandbox.home, 'helm');
       this.endpoints = { google: await this.google.start(), tpuApi: emulator.endpoint };
       this.project = new Project(sandbox, emulator);
       await this.deployAndEdit();
@@ -102,14 +99,14 @@ export class EditRun {
     await this.write(() => false);
     await project.run('apply', AT_ONCE);
     await this.plan(this.unprompted);
-    this.held.before = this.holdings();
+    this.held.before = await this.holdings();
 
     await this.planRefusals(cellsOf(this.route).filter(isRefused));
 
     await this.write((cell) => !isRefused(cell));
     await this.plan(this.actions);
     await project.run('apply', AT_ONCE, 'plan');
-    this.held.after = this.holdings();
+    this.held.after = await this.holdings();
     await this.plan(this.leftOver);
   }
 
@@ -164,14 +161,28 @@ export class EditRun {
     }
   }
 
-  private holdings() {
+  /** What the cluster has, less what its controllers go on changing. */
+  private async objects() {
+    const lists = await Promise.all(COLLECTIONS.map((path) => this.plane?.list(path) ?? []));
+    return lists.flat().map(({ metadata: { name, namespace, uid, labels }, spec }) => ({
+      name,
+      namespace,
+      uid,
+      labels,
+      spec,
+    }));
+  }
+
+  private async holdings() {
     const { nodes, queuedResources } = this.project.emulator;
     const resources = [...this.google.resources].flatMap(([path, resource]) =>
       resource.bindings
         ? resource.bindings.flatMap(({ role, members }) => members.map((member) => [path, role, member]))
         : [[path, resource]],
     );
-    return [...resources, ...nodes, ...queuedResources].map((each) => JSON.stringify(each)).sort();
+    return [...resources, ...nodes, ...queuedResources, ...(await this.objects())]
+      .map((each) => JSON.stringify(each))
+      .sort();
   }
 }
 

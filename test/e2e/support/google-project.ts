@@ -1,9 +1,10 @@
+import type { Provider } from '../../../scripts/support/tools';
 import { GoogleStandIn } from './google-stand-in';
 import { googleProvider, type Project, useProjects } from './project';
 
 /** Gives each test of a file a project, and a stand-in for Google that already has the given resources. */
-export function useGoogle(existing: Record<string, object> = {}) {
-  const world = useProjects() as ReturnType<typeof useProjects> & {
+export function useGoogle(existing: Record<string, object> = {}, ...providers: Provider[]) {
+  const world = useProjects(...providers) as ReturnType<typeof useProjects> & {
     google: GoogleStandIn;
     endpoints: object;
     write(build, provider?: object): Promise<void>;

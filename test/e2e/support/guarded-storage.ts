@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Running, Sandbox } from '../../../scripts/support/sandbox';
-import { FAKE_GCS_SERVER } from '../../../scripts/support/tools';
+import { fakeGcsServer } from '../../../scripts/support/tools';
 import { freePorts } from './ports';
 import { until } from './project';
 
@@ -62,7 +62,7 @@ export class GuardedStorage {
     const [host, [port]] = [`127.0.0.1:${(this.proxy.address() as AddressInfo).port}`, await freePorts(1)];
     [this.endpoint, this.inner] = [`http://${host}`, `http://127.0.0.1:${port}`];
     const flags = `-scheme http -host 127.0.0.1 -port ${port} -backend memory -public-host ${host} -external-url ${this.endpoint}`;
-    this.server = sandbox.start(FAKE_GCS_SERVER, flags.split(' '));
+    this.server = sandbox.start(fakeGcsServer(), flags.split(' '));
     await until(() => fetch(`${this.inner}/storage/v1/b`).catch(() => undefined));
   }
 

@@ -14,8 +14,15 @@ export const outside = async (cwd, command, ...args) =>
     })
   ).stdout;
 
-/** Makes a git repository of the checkout as it is, packs that, and returns what `npm pack` reports. */
-export async function packCopy(repository: string) {
+/** Packs the checkout into a folder, and returns what `npm pack` reports. A build that is current is not made again. */
+export async function packInto(folder: string) {
+  return JSON.parse(
+    await outside(ROOT, 'npm', 'pack', '--json', '--silent', '--pack-destination', folder),
+  )[0];
+}
+
+/** Makes a git repository of the checkout as it is. */
+export async function commitCopy(repository: string) {
   const files = (await outside(ROOT, 'git', 'ls-files', '--cached', '--others', '--exclude-standard')).split(
     '\n',
   );
@@ -35,7 +42,4 @@ export async function packCopy(repository: string) {
     '--quiet',
     '--message=test',
   );
-  // A copy, because packing rebuilds dist/, which other tests are using.
-  await outside(repository, 'ln', '-s', join(ROOT, 'node_modules'), 'node_modules');
-  return JSON.parse(await outside(repository, 'npm', 'pack', '--json', '--silent'))[0];
 }

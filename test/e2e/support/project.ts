@@ -1,12 +1,18 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { App, LocalBackend, TerraformStack } from 'cdktf';
 import { ProviderVersions, TpuApiProvider } from 'cdktf-google-tpu';
 import { TpuEmulator } from 'cdktf-google-tpu/testing';
 import { Sandbox } from '../../../scripts/support/sandbox';
-import { binary, offerGoogleProviders, offerProvider } from '../../../scripts/support/tools';
+import {
+  binary,
+  binDirectory,
+  offerProvider,
+  type Provider,
+  providersFor,
+} from '../../../scripts/support/tools';
 
 export const PROJECT = 'my-project';
 export const ZONE = 'us-east5-a';
@@ -28,6 +34,9 @@ export class Project {
     readonly emulator: TpuEmulator,
     readonly engine: (typeof ENGINES)[number] = 'terraform',
   ) {
+    // The command finds OpenTofu by its name.
+    if (!sandbox.env.PATH!.includes(binDirectory(engine)))
+      sandbox.env.PATH += delimiter + binDirectory(engine);
     this.folder = sandbox.folder();
     this.cwd = join(this.folder, 'stacks/app');
     this.statePath = join(this.folder, 'terraform.tfstate');
@@ -77,6 +86,9 @@ export class Project {
   }
 
   start(command, ...flags) {
+    if (command === 'init')
+      for (const tool of providersFor(this.json.terraform?.required_providers))
+        offerProvider(this.sandbox.home, tool);
     const approve = ['apply', 'destroy'].includes(command) ? ['-auto-approve'] : [];
     const quiet = ['show', 'validate'].includes(command) ? ['-no-color'] : QUIET;
     return this.sandbox.start(binary(this.engine), [command, ...quiet, ...approve, ...flags], {
@@ -150,8 +162,8 @@ export class Project {
 
 export const unwrapped = (text) => text.replace(/\s+/g, ' ');
 
-/** Gives each test of a file an emulator, and a way to make projects on it. */
-export function useProjects() {
+/** Gives each test of a file an emulator, and a way to make projects on it. `providers` are for what cdktf runs by itself. */
+export function useProjects(...providers: Provider[]) {
   const world = {} as {
     sandbox: Sandbox;
     emulator: TpuEmulator;
@@ -162,8 +174,7 @@ export function useProjects() {
   };
   beforeAll(async () => {
     world.sandbox = await Sandbox.open();
-    offerGoogleProviders(world.sandbox.home);
-    offerProvider(world.sandbox.home, 'helm');
+    for (const tool of providers) offerProvider(world.sandbox.home, tool);
   });
   const start = async (options = {}) => {
     world.emulator = await TpuEmulator.start({ pageSize: 3, ...options });

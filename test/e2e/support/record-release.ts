@@ -8,7 +8,6 @@ import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { TpuEmulator } from 'cdktf-google-tpu/testing';
 import { Sandbox } from '../../../scripts/support/sandbox';
-import { offerGoogleProviders } from '../../../scripts/support/tools';
 import { GoogleStandIn } from './google-stand-in';
 import { ControlPlane } from './kubernetes/control-plane';
 import { Project } from './project';
@@ -18,7 +17,6 @@ async function recordRelease(release: string, build: string) {
   const load = createRequire(__filename);
   const programs: Record<string, RecordedProgram> = load(`./programs-of-${release}`).PROGRAMS;
   const [sandbox, plane] = [await Sandbox.open(), new ControlPlane()];
-  offerGoogleProviders(sandbox.home, ['google7', 'helm']);
   try {
     await plane.start();
     for (const [name, program] of Object.entries(programs)) {

@@ -1,7 +1,7 @@
 /** Real Orbax on a gs:// path, with no more rights than a deploy has left in the bucket's policy. */
 import { join } from 'node:path';
 import { TpuBucket, TpuIdentity } from 'cdktf-google-tpu';
-import { TRAINER_PYTHON } from '../../../scripts/support/tools';
+import { trainerPython } from '../../../scripts/support/tools';
 import { useGoogle } from '../support/google-project';
 import { GuardedStorage, PERMISSIONS } from '../support/guarded-storage';
 
@@ -26,7 +26,7 @@ function run(task: string, roles: string[]) {
     FSSPEC_GCS_TOKEN: 'anon',
   };
   const script = join(__dirname, '../../fixtures/checkpoints.py');
-  return world.sandbox.start(TRAINER_PYTHON, [script, task, 'gs://checkpoints/run'], { env }).finished;
+  return world.sandbox.start(trainerPython(), [script, task, 'gs://checkpoints/run'], { env }).finished;
 }
 
 test('the grants are enough to save, list, restore and delete checkpoints, and the object roles alone are not', async () => {

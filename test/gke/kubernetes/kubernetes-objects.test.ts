@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as library from 'cdktf-google-tpu';
 import fc from 'fast-check';
+import { Patches } from '../../../src/gke/kubernetes/patches/patches';
 import { unexpanded } from '../../../src/gke/kubernetes/text';
 import { addClass, addJob, addService, newCluster, objectOf, podOf } from '../../support/gke';
 import { asExpanded } from '../../support/kubernetes-text';
@@ -109,3 +110,28 @@ test('Kubernetes expands any escaped text to that text', () =>
     }),
     { numRuns: 2000 },
   ));
+
+test('patchObject patches the object of that kind and name as patch does, and refuses any other name', () => {
+  const [byKind, byName] = [0, 1].map(() => addService(addClass(newCluster()), { name: 'llm' }));
+  const fields = { spec: { type: 'NodePort' } };
+  byKind.patch('Service', fields);
+  byName.patchObject('service', ' llm ', fields);
+  expect(byName.manifests).toEqual(byKind.manifests);
+  expect(objectOf(byName, 'Service').spec.type).toBe('NodePort');
+  expectRefusal(
+    () => byName.patchObject('Service', 'lmm', fields),
+    /^INVALID_VALUE name is "lmm".*one Service: `llm`/,
+  );
+  expectRefusal(() => byName.patchObject('Service', undefined as never, fields), /^\w+ name is not set/);
+  expectRefusal(() => byName.patchObject('Service', 'llm', { spec: { tpye: 'x' } }), /^UNKNOWN_FIELD/);
+});
+
+test('of two objects of one kind, a patch reaches only the one that it names', () => {
+  const patches = new Patches([]);
+  const targets = ['a', 'b'].map((name) => ({ kind: 'Service', name }));
+  const call = { kind: 'Service', fields: { spec: { type: 'NodePort' } }, options: undefined };
+  expectRefusal(() => patches.add('patch', targets, call), /patchObject the name of one Service: `a`, `b`/);
+  patches.add('patchObject', targets, { ...call, name: 'b' });
+  const specs = targets.map(({ name }) => patches.applyTo({ metadata: { name } }, 'Service', String).spec);
+  expect(specs).toEqual([undefined, { type: 'NodePort' }]);
+});

@@ -220,7 +220,7 @@ export class World {
     const { folder, state } = this.terraform;
     const stack: any = { name: 'ours', identities: ['ours'], blocks: new Map(), importIds: [] };
     const entries: any = state.map((each) => ({
-      ...JSON.parse(Buffer.from(each.private ?? '{}').toString()),
+      privateData: JSON.parse(Buffer.from(each.private ?? '{}').toString()),
       attributes: {},
     }));
     const [collection, status] = tpu.tpu

@@ -1,8 +1,8 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { StartupScript } from 'cdktf-google-tpu';
-import { expectRefusal } from '../../support/stack';
+import { StartupScript, TpuBucket } from 'cdktf-google-tpu';
+import { expectRefusal, newStack } from '../../support/stack';
 
 const SCRIPT = '#!/bin/bash\necho "é ${HOME}"\n';
 
@@ -51,3 +51,14 @@ test.each([
     /^INVALID_NAME environmentVariable/,
   ],
 ])('a step with %s is refused', (_, step, pattern) => expectRefusal(step, pattern));
+
+test('mount gives a bucket the step that mountBucket does, and refuses what is no storage', () => {
+  const bucket = TpuBucket.fromName(newStack(), 'data', 'datasets');
+  const options = { mountPath: '/data', folder: '/c4/', readOnly: true };
+  expect(StartupScript.mount(bucket, options).text).toBe(StartupScript.mountBucket(bucket, options).text);
+  expect(StartupScript.mount(bucket, options).text).toContain("-o ro,allow_other '--only-dir=c4'");
+  expectRefusal(
+    () => StartupScript.mount('gs://datasets' as never, options),
+    /^WRONG_TYPE storage .*TpuBucket.fromName/,
+  );
+});

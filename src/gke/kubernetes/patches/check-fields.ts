@@ -1,4 +1,5 @@
 /** Holds a patch, and the object that it leaves, against the published schemas. Helm would drop a wrong field in silence. */
+import { SECRET_KEY } from '../../../contract/errors';
 import { nearest } from '../../../formats/suggestions';
 import type { Problems } from '../../../validation/problems';
 import { entriesOf, type Fields, isObject, isToken } from '../fields';
@@ -89,7 +90,7 @@ function checkObject(
     if (context.newerFields.includes(name) || isToken(name) || (type && value === null) || at.refused)
       continue;
     if (type === undefined) {
-      const shown = /token|secret|passw|^val/i.test(name) ? '(hidden)' : value;
+      const shown = SECRET_KEY.test(name) || /^val/i.test(name) ? '(hidden)' : value;
       at.refuse('UNKNOWN_FIELD', shown, adviceFor(name, path, context.root, [...fields.keys()]));
     } else if (type === 'gated' || GATED_UNLESS_INIT.test(path)) {
       const cause = 'Kubernetes 1.34 drops it, since its feature gate is off.';

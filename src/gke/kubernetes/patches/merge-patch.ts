@@ -1,15 +1,12 @@
 /** Patches for fields that have no prop. */
 import { Tokenization } from 'cdktf';
+import { isNullToken } from '../../../terraform/cdktf-internals';
 import type { Reader } from '../../../validation/readers';
 import { type Fields, isObject } from '../fields';
 import { manifestText } from '../text';
 
 const DEEPEST = 32;
 const MOST_VALUES = 100_000;
-
-/** `Token.nullValue()`, which is how a null crosses from Python and Java. */
-const isNullToken = (value: unknown): boolean =>
-  Tokenization.isResolvable(value) && Reflect.get(value, 'value') === null;
 
 /** A copy of plain JSON data, which may hold tokens. */
 export const patchFields: Reader<Fields> = (given, root) => {

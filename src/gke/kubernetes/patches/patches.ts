@@ -22,9 +22,37 @@ const patchOptions = objectOf<PatchOptions>({
 
 export const POD_TEMPLATE = 'PodTemplateSpec';
 
+/** What can be patched: an object, or the template of the pods, which has no name. */
+export interface Target {
+  readonly kind: string;
+  readonly name?: string;
+}
+
+/** The arguments of a call, as the user gave them. Without `name`, the kind alone must single out a target. */
+export interface PatchCall {
+  readonly kind: unknown;
+  readonly name?: unknown;
+  readonly fields: unknown;
+  readonly options: unknown;
+}
+
+function targetOf(call: PatchCall, targets: readonly Target[], problems: Problems): Target | undefined {
+  const kind = knownAtSynth(word)(call.kind, problems.at('kind'));
+  const name = 'name' in call ? word(call.name, problems.at('name')) : undefined;
+  if (problems.refused) return undefined;
+  const ofKind = targets.filter((each) => each.kind.toLowerCase() === kind!.toLowerCase());
+  const kinds = [...new Set(targets.map((each) => each.kind))];
+  if (ofKind.length === 0) return problems.at('kind').refuse('INVALID_VALUE', kind, didYouMean(kind!, kinds));
+  const matches = ofKind.filter((each) => each.name === (name ?? each.name));
+  if (matches.length === 1) return matches[0];
+  const names = ofKind.map((each) => `\`${each.name}\``).join(', ');
+  const remedy = `Give patchObject the name of one ${ofKind[0].kind}: ${names}.`;
+  return problems.at('name').refuse('INVALID_VALUE', name, remedy);
+}
+
 /** One construct's patches, by the type that each is for: a kind, or the template of its pods. */
 export class Patches {
-  private readonly all: { readonly type: string; readonly fields: Fields }[] = [];
+  private readonly all: { readonly type: string; readonly name?: string; readonly fields: Fields }[] = [];
   private containers: ReadonlySet<string>;
 
   constructor(containers: readonly string[]) {
@@ -35,37 +63,29 @@ export class Patches {
     return this.all.length === 0;
   }
 
-  /** Adds a patch for one of `types`, or throws with all that is wrong with it. Returns what was added. */
-  public add(
-    method: string,
-    types: readonly string[],
-    kind: unknown,
-    given: unknown,
-    options: unknown,
-  ): Fields {
+  /** Adds a patch for one of the targets, or throws with all that is wrong with it. Returns what was added. */
+  public add(method: string, targets: readonly Target[], call: PatchCall): Fields {
+    const { fields: given, options } = call;
     const problems = Problems.root(method);
-    const root = refine(
-      knownAtSynth(word),
-      (value, at) =>
-        types.find((each) => each.toLowerCase() === value.toLowerCase()) ??
-        at.refuse('INVALID_VALUE', value, didYouMean(value, types)),
-    )(kind, problems.at('kind'))!;
+    const target = targetOf(call, targets, problems);
     const { newerFields = [] } = patchOptions(options ?? {}, problems) ?? {};
     const fields = patchFields(given, problems.at('fields'))!;
     problems.throwIfRefused();
+    const { kind: root, name } = target!;
     const containers = new Set(this.containers);
     checkPatch(fields, root, { root, newerFields, containers }, problems.at('fields'));
     if (fields.kind !== undefined && fields.kind !== root)
       problems.at('fields').at('kind').refuse('INVALID_VALUE', fields.kind, `It is a ${root}. Leave it out.`);
     problems.throwIfRefused();
     this.containers = containers;
-    this.all.push({ type: root, fields });
+    this.all.push({ type: root, name, fields });
     return fields;
   }
 
   public applyTo(target: Fields, type: string, escape: Escape): Fields {
+    const name = valueAt(target, ['metadata', 'name']);
     return this.all
-      .filter((each) => each.type === type)
+      .filter((each) => each.type === type && each.name === name)
       .reduce((sofar, { fields }) => merged(sofar, mapText(fields, escape)) as Fields, target);
   }
 

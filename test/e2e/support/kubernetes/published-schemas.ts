@@ -1,10 +1,10 @@
 /** Reduces what Kubernetes and a CustomResourceDefinition publish to the form of src/gke/kubernetes/patches/schemas.json. */
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { JOBSET_DEFINITION } from '../../../../scripts/support/tools';
+import { jobSetDefinition } from '../../../../scripts/support/tools';
 import type { ControlPlane } from './control-plane';
 
-export const readDefinition = (path = JOBSET_DEFINITION) => parse(readFileSync(path, 'utf8'));
+export const readDefinition = (path = jobSetDefinition()) => parse(readFileSync(path, 'utf8'));
 
 /** Kubernetes 1.34 lists these and drops them in silence, since their feature gates are off. */
 const GATED = {

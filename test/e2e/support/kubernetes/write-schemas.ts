@@ -7,13 +7,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../../../../scripts/support/root';
-import { installPackages, installTools } from '../../../../scripts/support/tools';
 import { ControlPlane } from './control-plane';
 import { publishedSchemas, readDefinition } from './published-schemas';
 
 async function writeSchemas(computeClassPath: string) {
-  installTools(['kubernetes', 'etcd']);
-  installPackages();
   const plane = new ControlPlane();
   try {
     await plane.start();

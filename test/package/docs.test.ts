@@ -8,11 +8,14 @@ import { dirname, join } from 'node:path';
 import * as library from 'cdktf-google-tpu';
 import { TpuTesting } from 'cdktf-google-tpu/testing';
 import ts from 'typescript';
-import { ROOT } from '../../../scripts/support/root';
-import { newApp } from '../../support/stack';
+import { constructClasses, publicSurface } from '../../scripts/generators/public-surface';
+import { ROOT } from '../../scripts/support/root';
+import { newApp } from '../support/stack';
 
 const PAGES = [
   'README.md',
+  'CHANGELOG.md',
+  'SECURITY.md',
   ...readdirSync(join(ROOT, 'docs'))
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
@@ -32,7 +35,7 @@ const inStack = (body) => `
   }`;
 
 // installing.test.ts follows that page in a project of its own.
-const BLOCKS = PAGES.filter((page) => page !== 'docs/installing.md').flatMap((page) =>
+const IN_PAGES = PAGES.filter((page) => page !== 'docs/installing.md').flatMap((page) =>
   [
     ...textOf(page).matchAll(/^```(?:ts|typescript)( throws)?\n([^]*?)^```\n(?:\n```text\n([^]*?)\n```)?/gm),
   ].map(([, throws, body, next], index) => ({
@@ -42,6 +45,29 @@ const BLOCKS = PAGES.filter((page) => page !== 'docs/installing.md').flatMap((pa
     next,
   })),
 );
+
+const IN_COMMENTS = publicSurface().flatMap(({ name, example }) =>
+  example
+    ? { title: `the @example of ${name}`, source: inStack(example), throws: undefined, next: undefined }
+    : [],
+);
+const BLOCKS = [...IN_PAGES, ...IN_COMMENTS];
+
+test('every construct has an @example that makes one', () => {
+  expect(
+    constructClasses()
+      .filter(({ name, example }) => !example?.includes(`new ${name}(`))
+      .map(({ name }) => name),
+  ).toEqual([]);
+});
+
+// An editor shows a doc comment without its neighbours.
+test('no public doc comment starts with a word that leaves its subject unnamed', () => {
+  const docs = publicSurface().flatMap(({ doc, members }) => [doc, ...members.map((each) => each.doc)]);
+  expect(docs.filter((doc) => /^(What|The same|Those|These|Its?|The[iy]r?|Such as|For)\b/.test(doc))).toEqual(
+    [],
+  );
+});
 
 test('every block compiles under strict', () => {
   const files = new Map(
