@@ -1,7 +1,7 @@
 const Sequencer = require('@jest/test-sequencer').default;
 
 // Jest starts the largest files first. These are small and take minutes, so at the end one would run alone.
-const SLOW = /test\/languages\/|package\/(installing|edits|upgrade-from-\w+)\.test|workloads\/edits/;
+const SLOW = /package\/(edits|upgrade-from-\w+)\.test|workloads\/edit|terraform\/dependencies/;
 
 module.exports = class extends Sequencer {
   sort(tests) {
