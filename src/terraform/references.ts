@@ -19,6 +19,10 @@ function referenceIn(token: string): Reference {
 
 export const stackOfReference = (value: string): TerraformStack | undefined => referenceIn(value).stack;
 
+/** Whether the value refers to a local or a data source, which no plan replaces. */
+export const isNeverReplaced = (value: string): boolean =>
+  /^(local|data)\./.test(referenceIn(value).target ?? '');
+
 /** The resource whose attribute the value is, if it is exactly that. */
 export function referencedResource(value: string, type: string): TerraformResource | undefined {
   const { target, stack: origin } = referenceIn(value);

@@ -1,8 +1,19 @@
 /** Readers for Terraform's meta-arguments. */
 import { type ITerraformDependable, TerraformProvider, type TerraformResourceLifecycle } from 'cdktf';
 import { Construct, type IConstruct } from 'constructs';
+import { isNeverReplaced } from '../terraform/references';
 import { withStringTokens } from '../terraform/tokens';
-import { instance, knownAtSynth, listOf, objectOf, plainFlag, type Reader, text, word } from './readers';
+import {
+  instance,
+  knownAtSynth,
+  listOf,
+  objectOf,
+  plainFlag,
+  type Reader,
+  refine,
+  text,
+  word,
+} from './readers';
 
 export function provider(...types: string[]): Reader<TerraformProvider> {
   return instance(
@@ -18,6 +29,16 @@ const dependable = instance<ITerraformDependable>(
   'a resource, a module or a construct of this library',
 );
 export const dependsOn = listOf(dependable);
+
+const trigger = refine(dependable, (value, problems) =>
+  isNeverReplaced(value.fqn)
+    ? problems.refuse(
+        'INVALID_VALUE',
+        value,
+        'Terraform takes only one resource that this stack manages. Pass its resource, or move it to dependsOn.',
+      )
+    : value,
+);
 
 /** Terraform source, which only Terraform can judge. */
 const template: Reader<string> = (value, problems) => {
@@ -40,7 +61,7 @@ export const lifecycle = objectOf<TerraformResourceLifecycle>({
   preventDestroy: plainFlag,
   ignoreChanges: (value, problems) => (value === 'all' ? value : listOf(knownAtSynth(word))(value, problems)),
   replaceTriggeredBy: listOf<string | ITerraformDependable>((value, problems) =>
-    (typeof value === 'string' ? word : dependable)(value, problems),
+    (typeof value === 'string' ? word : trigger)(value, problems),
   ),
   precondition: conditions,
   postcondition: conditions,

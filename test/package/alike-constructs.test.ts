@@ -1,7 +1,7 @@
 /** What holds for every construct of a kind, so that users can take one for another. */
 import * as library from 'cdktf-google-tpu';
 import { CONSTRUCTS, leastProps } from '../support/public-props';
-import { addVm, json, newStack } from '../support/stack';
+import { addVm, bareStack, expectRefusal, json, newApp, newStack, problems } from '../support/stack';
 
 function made(name) {
   const stack = newStack();
@@ -34,3 +34,22 @@ test.each(['TpuVm', 'TpuFleet', 'QueuedResource', 'TpuSlice', 'TpuNodePool', 'Tp
     expect(json(stack).resource[construct.resource.terraformResourceType].it.newer).toEqual({ field: 7 });
   },
 );
+
+test('a construct that is not one resource cannot trigger a replacement, which Terraform would refuse only at plan', () => {
+  const triggeredBy = (name) => () => {
+    const { stack, construct } = made(name);
+    return addVm(stack, { lifecycle: { replaceTriggeredBy: [construct] } }, 'after');
+  };
+  expectRefusal(
+    triggeredBy('TpuNetwork'),
+    /^INVALID_VALUE lifecycle.replaceTriggeredBy\[0\] .*Pass its resource/,
+  );
+  expect(problems(triggeredBy('TpuBucket'))).toEqual([]);
+});
+
+test("an identity in another stack's dependsOn orders the stacks", () => {
+  const app = newApp();
+  const [platform, team] = ['platform', 'team'].map((id) => newStack({}, bareStack(id, app)));
+  addVm(team, { dependsOn: [new library.TpuIdentity(platform, 'trainer')] });
+  expect([json(team).resource.tpuapi_node.vm.depends_on ?? [], team.dependencies]).toEqual([[], [platform]]);
+});

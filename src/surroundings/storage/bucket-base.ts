@@ -2,7 +2,7 @@ import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { isBare, refuseAbstract } from '../../app/abstract';
 import { identity as identityReader, type ITpuBucket, type ITpuIdentity } from '../../app/interfaces';
-import { referenceToAll, resourcesOf } from '../../terraform/dependencies';
+import { referenceToAll } from '../../terraform/dependencies';
 import { readArgument } from '../../validation/read-arguments';
 import { refine, word } from '../../validation/readers';
 
@@ -35,9 +35,9 @@ export abstract class TpuBucketBase extends Construct implements ITpuBucket, ITe
     return `gs://${this.bucketName}`;
   }
 
-  /** A reference for `dependsOn`, which waits for the bucket if the app creates it. */
+  /** A reference for `dependsOn`, which has nothing to wait for when the bucket exists already. */
   public get fqn(): string {
-    return referenceToAll(this, () => resourcesOf(this));
+    return referenceToAll(this);
   }
 
   public grantRead(identity: ITpuIdentity): void {

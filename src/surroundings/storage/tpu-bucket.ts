@@ -105,6 +105,11 @@ export class TpuBucket extends TpuBucketBase {
     this.choosesNamespace = hierarchicalNamespace === undefined;
   }
 
+  /** A reference for `dependsOn`, which waits for the bucket. */
+  public override get fqn(): string {
+    return this.resource.fqn;
+  }
+
   /**
    * Without real folders a rename copies each object, and a preemption can leave half a checkpoint under its final name.
    * @internal
