@@ -87,11 +87,10 @@ export class TpuSlice extends TpuConstruct implements ITpuHosts {
   /** The internal address of a single host, as a list of one. Reach the hosts of a larger slice by their `hostNames`. */
   public get workerIps(): string[] {
     if (!this.template) return [this.resource.getStringAttribute('network_interface[0].network_ip')];
-    const message =
-      "A group does not report its hosts' addresses, and looking them up would fail every plan once a host is gone. Use hostNames, which resolve inside the network.";
-    throw new TpuValidationError([
-      { code: 'PROVIDER_CANNOT_CARRY', path: this.node.path, prop: 'workerIps', message },
-    ]);
+    return this.refuse(
+      'workerIps',
+      "A group does not report its hosts' addresses, and looking them up would fail every plan once a host is gone. Use hostNames, which resolve inside the network.",
+    );
   }
 
   /** The names of the hosts. For several, it lists those that exist when the deploy ends, so set `waitUntilActive`. */
@@ -124,11 +123,16 @@ export class TpuSlice extends TpuConstruct implements ITpuHosts {
   }
 
   /**
-   * Adopts the existing slice of this name at the next deploy: the instance, or the group with its template and its
-   * policy. A setting that differs replaces the slice, so set `deletionProtection` to have such a plan refused.
+   * Adopts the existing slice of this name at the next deploy: the instance, or a group that names a subnetwork, with
+   * its template and policy. A setting that differs replaces the slice, so set `deletionProtection` to have that refused.
    */
   public importFrom(): void {
-    const { name, placement } = this.slice;
+    const { name, placement, interfaces } = this.slice;
+    if (this.template && !interfaces[0]?.subnetwork)
+      this.refuse(
+        'importFrom',
+        "The provider learns an imported template's region only from its subnetwork. With none it would replace the template, and the slice with it. If the slice has a subnetwork, name it. Otherwise move its entries with `terraform state mv`.",
+      );
     const { project, zone, region } = placement;
     const path = (collection: string, id: string): string =>
       project && zone ? `projects/${project}/${collection}/${id}` : id;
@@ -143,6 +147,10 @@ export class TpuSlice extends TpuConstruct implements ITpuHosts {
   /** Sets a raw Terraform attribute on the instance or the group, unchecked. */
   public addOverride(path: string, value: unknown): void {
     this.resource.addOverride(path, value);
+  }
+
+  private refuse(prop: string, message: string): never {
+    throw new TpuValidationError([{ code: 'PROVIDER_CANNOT_CARRY', path: this.node.path, prop, message }]);
   }
 
   private get location(): Located {

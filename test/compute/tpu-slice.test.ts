@@ -71,3 +71,9 @@ describe('TpuSlice', () => {
 
 test('a slice of several hosts says where to find them instead of giving addresses', () =>
   expectRefusal(() => addSlice(newStack()).workerIps, /^PROVIDER_CANNOT_CARRY .*Use hostNames/));
+
+test('importFrom is refused for a group with no subnetwork, which the import would replace', () =>
+  expectRefusal(
+    () => addSlice(newStack()).importFrom(),
+    /^PROVIDER_CANNOT_CARRY .*would replace the template/,
+  ));

@@ -1,5 +1,5 @@
 import { TerraformOutput } from 'cdktf';
-import { StartupScript, TpuSlice } from 'cdktf-google-tpu';
+import { StartupScript, TpuNetwork, TpuSlice } from 'cdktf-google-tpu';
 import { plannedActions, useGoogle } from '../support/google-project';
 
 const IMAGES = 'projects/my-project/global/images';
@@ -111,8 +111,9 @@ test('an abandoned slice leaves the state and keeps running', async () => {
 test('importFrom adopts a host and a group that another state made, and replaces nothing', async () => {
   const { google, write } = world;
   const slices = (isImported) => (stack) => {
+    const network = TpuNetwork.fromExisting(stack, 'network');
     const all = ['v6e-4', 'v6e-16'].map(
-      (type) => new TpuSlice(stack, type, { name: type, acceleratorType: type, zone: 'us-east5-b' }),
+      (type) => new TpuSlice(stack, type, { name: type, acceleratorType: type, zone: 'us-east5-b', network }),
     );
     if (isImported) all.forEach((each) => each.importFrom());
     new TerraformOutput(stack, 'places', { value: [all[0].workerIps, all[1].zone] });
@@ -127,6 +128,7 @@ test('importFrom adopts a host and a group that another state made, and replaces
   expect(await project.run('apply')).toMatch(/4 imported.* 0 destroyed/);
   expect(ids()).toEqual(before);
   expect(project.output('places')).toEqual([[expect.stringMatching(/^10\./)], 'us-east5-b']);
+  await write(slices(false));
   await project.expectNoChange();
   await project.run('destroy');
   expect(ids()).toEqual([]);

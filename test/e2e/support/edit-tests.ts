@@ -40,7 +40,9 @@ function judge(run: EditRun, cell: Cell) {
     const usual =
       effect === 'replace' ? (table.columns[column].replaced ?? ['replace Default']) : ['update Default'];
     expect(actions).toEqual((valueFor(edit.plan, copy) ?? usual).toSorted());
-    expect(effectOf(actions)).toBe(effect === 'recreates nodes' ? 'in place' : effect);
+    // A grant may come with an update.
+    const withoutGrants = actions.filter((action) => action !== 'create WorkloadIdentity');
+    expect(effectOf(withoutGrants)).toBe(effect === 'recreates nodes' ? 'in place' : effect);
     expectArrived(cell, copy, before, after);
   }
 }

@@ -84,7 +84,10 @@ const BY_TYPE: [RegExp, unknown[]][] = [
   [/SecretKeyRef \}$/, NAMES.map((name) => ({ TOKEN: { name } }))],
   [/^ITpuCluster$/, NAMES.map((name) => (stack) => existingCluster(stack, name))],
   [/^ITpuNodes$/, NAMES.map((name) => (stack) => computeClass(stack, name))],
-  [/^ITpuBucket$/, NAMES.map((name) => (stack, id) => TpuBucket.fromName(stack, `${id}-bucket`, name))],
+  [
+    /^ITpu(Bucket|Storage)$/,
+    NAMES.map((name) => (stack, id) => TpuBucket.fromName(stack, `${id}-bucket`, name)),
+  ],
   [/^boolean/, [true, false]],
   [/^\{ \[key/, [{ team: NAMES[0] }, { team: NAMES[1] }, { other: NAMES[0] }]],
   [/^ITpuNetwork$/, NAMES.map(network)],
