@@ -11,21 +11,22 @@ from ._arguments import Refusal, convert, hints_of
 from ._errors import Problem, error_behind, error_of
 
 
-def wrap_classes(generated: Iterable[Any]) -> None:
+def wrap_classes(generated: Iterable[Any], checks: Any) -> None:
+    wrapped = functools.partial(_wrapped, checks)
     for kind in generated:
         if not isinstance(kind, jsii.JSIIMeta):
             continue
         for name, member in list(vars(kind).items()):
             if isinstance(member, classmethod):
-                setattr(kind, name, classmethod(_wrapped(member.__func__)))
+                setattr(kind, name, classmethod(wrapped(member.__func__)))
             elif isinstance(member, property) and member.fget:
-                setter = _wrapped(member.fset) if member.fset else None
-                setattr(kind, name, property(_wrapped(member.fget), setter))
+                setter = wrapped(member.fset) if member.fset else None
+                setattr(kind, name, property(wrapped(member.fget), setter))
             elif name == "__init__" or hasattr(member, "__jsii_name__"):
-                setattr(kind, name, _wrapped(member))
+                setattr(kind, name, wrapped(member))
 
 
-def _wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
+def _wrapped(checks: Any, function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         positional = dict(zip(_positional_names(function), args, strict=False))
@@ -39,7 +40,7 @@ def _wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return function(*converted, *args[len(converted) :], **named)
         except RuntimeError as error:
-            ours = error_behind(error)
+            ours = error_behind(error, checks)
             if ours is None:
                 raise
         # Raised out here, it comes without the JavaScript stack.

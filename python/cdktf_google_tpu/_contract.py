@@ -1,4 +1,4 @@
 """Written by `npm run generate` from src/contract/errors.ts."""
 
 SECRET_KEY = "token|cred|secret|passw|private"
-PROBLEMS_MARK = "TpuProblems: "
+LAST_ERROR = "lastError"

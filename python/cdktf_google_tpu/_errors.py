@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ._contract import PROBLEMS_MARK
+import jsii
+
+from ._contract import LAST_ERROR
 
 
 class Problem(NamedTuple):
@@ -37,11 +39,9 @@ def error_of(problems: Sequence[Problem]) -> TpuValidationError:
     return TpuValidationError("\n".join([heading, *lines]), problems=problems)
 
 
-def error_behind(error: RuntimeError) -> TpuValidationError | None:
-    """The library's own error, if that is what jsii has turned into this one."""
-    stack = getattr(error.__cause__, "stack", None) or ""
-    last_line = stack.rpartition("\n")[2]
-    if not last_line.startswith(PROBLEMS_MARK):
+def error_behind(error: RuntimeError, checks: Any) -> TpuValidationError | None:
+    """The library's own error, if that is what jsii has turned into this one. ``checks`` is TpuChecks."""
+    last = json.loads(jsii.sget(checks, LAST_ERROR) or "null")
+    if last is None or str(error).removeprefix("TpuValidationError: ") != last["message"]:
         return None
-    problems = [Problem(**each) for each in json.loads(last_line.removeprefix(PROBLEMS_MARK))]
-    return TpuValidationError(str(error).removeprefix("TpuValidationError: "), problems=problems)
+    return TpuValidationError(last["message"], problems=[Problem(**each) for each in last["problems"]])

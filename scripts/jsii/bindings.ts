@@ -8,6 +8,7 @@ export const generateBindings = (folder: string, ...languages: string[]): Promis
     tool('jsii-pacmak'),
     '--code-only',
     '--no-npmignore',
+    '--rosetta-unknown-snippets=translate',
     '--outdir=bindings',
     '--targets',
     ...languages,

@@ -1,7 +1,8 @@
 /** The npm package that travels inside the wheel and the jar, for jsii's runtime to load. */
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Assembly, InterfaceType } from '@jsii/spec';
+import { type Assembly, type ClassType, type InterfaceType, PrimitiveType } from '@jsii/spec';
+import { LAST_ERROR } from '../../src/contract/errors';
 import { bundleForJsii, SCHEMAS } from '../support/bundle';
 import { LICENSES, SBOM } from '../support/bundled-packages';
 import { ROOT } from '../support/root';
@@ -12,8 +13,16 @@ export async function packRuntime({ library }: Workspace, assembly: Assembly): P
   await bundleForJsii(join(library, 'dist/index.js'));
   for (const path of ['dist/provider', `dist/${SCHEMAS}`, `dist/${LICENSES}`, `dist/${SBOM}`])
     cpSync(join(ROOT, path), join(library, path), { recursive: true });
-  writeJson(join(library, '.jsii'), withFieldsOfSubtypes(assembly));
+  writeJson(join(library, '.jsii'), withLastError(withFieldsOfSubtypes(assembly)));
   return join(library, (await run(library, 'npm', 'pack', '--silent')).trim());
+}
+
+/** Lets Python read an error's problems. The bindings were generated without it, so it is in no language's API. */
+function withLastError(assembly: Assembly): Assembly {
+  const checks = assembly.types![`${assembly.name}.TpuChecks`] as ClassType;
+  const type = { primitive: PrimitiveType.String };
+  (checks.properties ??= []).push({ name: LAST_ERROR, type, static: true, optional: true });
+  return assembly;
 }
 
 /**

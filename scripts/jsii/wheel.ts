@@ -11,7 +11,7 @@ from ._errors import TpuValidationError
 from ._helm import load_helm_with
 
 __all__ += ["TpuValidationError"]
-wrap_classes([each for each in globals().values() if isinstance(each, type) and each.__module__ == __name__])
+wrap_classes([each for each in globals().values() if isinstance(each, type) and each.__module__ == __name__], TpuChecks)
 load_helm_with(TpuCluster)
 `;
 

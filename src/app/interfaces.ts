@@ -44,9 +44,9 @@ export interface ITpuIdentity extends IConstruct {
 
 /** Storage that pods and hosts can mount, through a workload's `volumes` or `StartupScript.mount`. A bucket is one. */
 export interface ITpuStorage extends IConstruct {
-  /** Lets the identity read the storage. */
+  /** Lets the identity read the storage. For a bucket, that is to list and read objects, and to read its settings. */
   grantRead(identity: ITpuIdentity): void;
-  /** Lets the identity read and write the storage. */
+  /** Lets the identity read the storage as `grantRead` does, and write and delete in it. */
   grantReadWrite(identity: ITpuIdentity): void;
 }
 
@@ -58,10 +58,6 @@ export interface ITpuBucket extends ITpuStorage {
   readonly url: string;
   /** The bucket's region or multi-region, if it is known. */
   readonly location?: string;
-  /** Lets the identity list and read objects, and read the bucket's settings. */
-  grantRead(identity: ITpuIdentity): void;
-  /** Lets the identity read, write and delete objects, and read the bucket's settings. */
-  grantReadWrite(identity: ITpuIdentity): void;
 }
 
 export const network: Reader<ITpuNetwork> = instance(

@@ -3,5 +3,5 @@
 /** An error does not repeat the value of a key that matches this. */
 export const SECRET_KEY = /token|cred|secret|passw|private/i;
 
-/** Under Python, the last line of an error's stack is this and then its problems as JSON. */
-export const PROBLEMS_MARK = 'TpuProblems: ';
+/** A static property of `TpuChecks` that only jsii's runtime knows. It has the latest error's message and problems as JSON. */
+export const LAST_ERROR = 'lastError';

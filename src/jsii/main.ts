@@ -1,7 +1,7 @@
 /** What jsii's runtime loads in place of index.ts, in the Python and Java packages. */
 import { readFileSync } from 'node:fs';
 import type { Assembly } from '@jsii/spec';
-import { PROBLEMS_MARK } from '../contract/errors';
+import { LAST_ERROR } from '../contract/errors';
 import * as library from '../index';
 import { LANGUAGE } from '../validation/problem';
 import { pythonWording } from './python-wording';
@@ -20,8 +20,9 @@ for (const [name, exported] of Object.entries(library)) {
 LANGUAGE.isBehindJsii = true;
 if (process.env.JSII_AGENT?.startsWith('Python')) {
   LANGUAGE.worded = pythonWording(assembly);
-  // Only an error's message and stack cross to Python, where _errors.py reads this.
-  LANGUAGE.trailer = (problems) => `\n${PROBLEMS_MARK}${JSON.stringify(problems)}`;
+  // Of an error only its text crosses to Python, so _errors.py then asks for this.
+  LANGUAGE.onError = ({ message, problems }) =>
+    Object.assign(library.TpuChecks, { [LAST_ERROR]: JSON.stringify({ message, problems }) });
   LANGUAGE.howToInstallHelm = 'Run `pip install "cdktf-cdktf-provider-helm~=12.1"`';
 } else if (process.env.JSII_AGENT?.startsWith('Java')) {
   LANGUAGE.howToInstallHelm = 'Add the dependency `com.hashicorp:cdktf-provider-helm:12.1.2`';

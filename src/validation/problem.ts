@@ -13,8 +13,7 @@ export interface TpuProblem {
 /** What depends on the user's language. Under Python and Java, jsii/main.ts replaces it. */
 export const LANGUAGE = {
   worded: (problem: TpuProblem): TpuProblem => problem,
-  /** What follows an error's stack trace. */
-  trailer: undefined as ((problems: TpuProblem[]) => string) | undefined,
+  onError: undefined as ((error: TpuValidationError) => void) | undefined,
   isBehindJsii: false,
   howToInstallHelm: 'Run `npm install @cdktf/provider-helm@12`',
 };
@@ -32,7 +31,7 @@ export class TpuValidationError extends Error {
     super(`${worded.length} problem${worded.length === 1 ? '' : 's'}:\n${linesThatFit(worded).join('\n')}`);
     this.name = 'TpuValidationError';
     this.problems = worded;
-    if (LANGUAGE.trailer) this.stack += LANGUAGE.trailer(worded);
+    LANGUAGE.onError?.(this);
   }
 }
 
