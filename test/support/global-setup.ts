@@ -4,6 +4,8 @@ import { CACHE } from '../../scripts/support/tools';
 
 // cdktf runs `terraform version` by itself for an import or a move, so the test processes live in a sandbox too.
 export default async function setUp() {
+  // A run of several projects comes here once for each. A second sandbox would never be closed.
+  if ('sandbox' in globalThis) return;
   await bundle();
   const sandbox = await Sandbox.open();
   Object.assign(globalThis, { sandbox });
