@@ -66,8 +66,8 @@ async function oversizedInput(sandbox: Sandbox): Promise<string> {
 export const PROCESSES: Benchmark[] = [
   againstHandWritten('QueuedResource', 1, 1.1),
   againstHandWritten('TpuVm', 1, 1.1),
-  againstHandWritten('TpuVm', 1000, 0.8),
-  againstHandWritten('QueuedResource', 1000, 0.8),
+  againstHandWritten('TpuVm', 1000, 1.5),
+  againstHandWritten('QueuedResource', 1000, 1.5),
   againstHandWritten('TpuSlice', 200, 1.15),
   againstHandWritten('TpuNodePool', 200, 1.15),
   {

@@ -10,6 +10,7 @@ export function lastSegment(path: string): string {
 
 /** The id that follows a collection's name in a path, such as the project after `projects`. */
 export function segmentAfter(collection: string, path = ''): string | undefined {
+  if (!path.includes('/')) return undefined;
   return new RegExp(`(?:^|/)${collection}/([^/]+)`).exec(path)?.[1];
 }
 

@@ -125,7 +125,7 @@ export class Accelerator {
   /** False for a shape that is neither in the catalogue nor described by `Accelerator.custom`. */
   public readonly listed: boolean;
   /** @internal */
-  public readonly _shape: Shape;
+  public readonly _shape!: Shape;
 
   private constructor(shape: Shape) {
     const { traits, chips, hosts } = shape;
@@ -142,8 +142,7 @@ export class Accelerator {
     this.routes = routesOf(shape).map((route) => ROUTES[route]);
     this.defaultRuntimeVersion = traits?.runtime;
     this.listed = shape.listed;
-    this._shape = shape;
-    Object.defineProperty(this, '_shape', { enumerable: false });
+    Object.defineProperty(this, '_shape', { value: shape });
   }
 
   /** The accelerator type, or the generation and topology. */

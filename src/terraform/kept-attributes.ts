@@ -86,8 +86,9 @@ function isLeftAlone({ path, onlyWhenLeftOut }: KeptAttribute, config: unknown):
 // Terraform ignores nothing inside a block that the state lacks, so an inner block with no other field is ignored whole.
 function ignored(path: readonly string[], config: unknown): string {
   const block = path.slice(0, -1);
+  if (block.length <= 1) return attributeAt(path);
   const fields = Object.entries(valueAt(config, block) ?? {}).filter(([, value]) => value !== undefined);
-  return attributeAt(block.length > 1 && fields.every(([name]) => name === path.at(-1)) ? block : path);
+  return attributeAt(fields.every(([name]) => name === path.at(-1)) ? block : path);
 }
 
 function postcondition(

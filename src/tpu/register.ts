@@ -39,7 +39,7 @@ export function registerTpu(
     ...place,
     groups: place.groups.map(summarize),
   }));
-  recordTpu({ ...entry, places: summaries, picksAmongPlaces: options !== undefined });
+  recordTpu({ places: summaries, picksAmongPlaces: options !== undefined, ...entry });
 
   const checks = StackChecks.of(construct);
   checks.add(uniqueNames);

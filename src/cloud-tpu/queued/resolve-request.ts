@@ -63,13 +63,14 @@ export function resolveRequest(
   const specs = writtenSpecs(props, problems).map(({ spec, at }): ResolvedSpec => {
     const { multisliceParams: multislice } = spec;
     const slices = multislice ? known(multislice.nodeCount) : 1;
+    // V8 is slow to add keys to a copy, so where no key is shared the spread comes last.
     const context = {
-      ...choice,
       request: props,
       slices: slices ?? 2,
       copies: copiesOf(props),
       fullPaths: choice.isBeta,
       hasCapacityOptions,
+      ...choice,
     };
     const resolved = resolveNode(scope, spec.node, context, at.node);
     if (multislice) checkMultislice(resolved.accelerator._shape, multislice.nodeCount, at.count);
@@ -87,7 +88,7 @@ export function resolveRequest(
     const nodeIds = nodeId
       ? [nodeId]
       : Array.from({ length: slices ?? 1 }, (_, slice) => `${prefix}-${slice}`);
-    return { ...resolved, spec: { ...spec, nodeId }, at, slices, nodeIds };
+    return { spec: { ...spec, nodeId }, at, slices, nodeIds, ...resolved };
   });
 
   const nodes = specs.map(({ spec, accelerator, at }) => ({
@@ -101,10 +102,10 @@ export function resolveRequest(
       props.flexStart,
       problems,
     );
-  const options = resolveOptions({ ...choice, props, nodes, queues: true }, problems);
+  const options = resolveOptions({ props, nodes, queues: true, ...choice }, problems);
   checkDistinctIds(specs);
   checkOneType(specs);
-  return { ...choice, props, name, specs, options };
+  return { props, name, specs, options, ...choice };
 }
 
 function writtenSpecs(props: QueuedResourceProps, problems: Problems): WrittenSpec[] {
