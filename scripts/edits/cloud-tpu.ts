@@ -176,7 +176,6 @@ const REQUEST: Edit[] = [
   },
   ...CAPACITY,
   { prop: 'guaranteed', after: {}, appears: 'guaranteed', effect: 'replace' },
-  { prop: 'reservationName', after: 'our-reservation', effect: 'replace' },
   {
     prop: 'provisioningModel',
     given: { reservationName: 'ours' },
