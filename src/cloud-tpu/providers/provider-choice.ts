@@ -27,7 +27,8 @@ export function chooseProvider(scope: Construct, props: TpuProps, problems: Prob
   if (!props.provider && chosen) {
     // A second provider may be declared after this construct, so check again at synth.
     StackChecks.of(scope).add((review) => {
-      if (places(scope).length > 1 && !problems.refused) onlyProvider(scope, review.problemsOf(scope));
+      if (providersOfTpus(scope).length > 1 && !problems.refused)
+        onlyProvider(scope, review.problemsOf(scope));
     });
   }
   return {
@@ -37,7 +38,7 @@ export function chooseProvider(scope: Construct, props: TpuProps, problems: Prob
   };
 }
 
-function places(scope: Construct): TerraformProvider[] {
+function providersOfTpus(scope: Construct): TerraformProvider[] {
   return PROVIDER_TYPES.flatMap((type) => {
     const ofType = providersOf(scope).filter((each) => each.terraformResourceType === type);
     const unaliased = ofType.find((each) => each.alias === undefined);
@@ -46,7 +47,7 @@ function places(scope: Construct): TerraformProvider[] {
 }
 
 function onlyProvider(scope: Construct, problems: Problems): TerraformProvider | undefined {
-  const found = places(scope);
+  const found = providersOfTpus(scope);
   if (found.length === 1) return found[0];
   if (found.length === 0) {
     const remedy =
