@@ -18,6 +18,10 @@ export const COMMON_ATTRIBUTES = {
   allowReplacement: BOOL,
   expiresAfter: STRING,
   capacityOptions: listOf(object(CAPACITY_OPTION)),
+  /** The folder in a bucket of the `TpuRun` that it carries. */
+  runUrl: STRING,
+  /** The run that the code asks for. Only a plan reads it: a TPU keeps the one that it was created with. */
+  runId: STRING,
   /** The resource's first address, from which its owner label is made. */
   ownerKey: defaulted(STRING),
   id: output(STRING),
