@@ -12,7 +12,7 @@ const LAYERS = [
   ['hardware', 'surroundings'],
   ['tpu'],
   ['cloud-tpu', 'compute', 'gke'],
-  ['gke-workloads'],
+  ['runs', 'gke-workloads'],
   ['report'],
 ];
 // The same inside gke/.

@@ -6,11 +6,13 @@ import { GkeWorkloads } from './gke-workloads';
 import { Multislice } from './multislice';
 import { PrivateTraining } from './private-training';
 import { LegacyNode } from './tpu-node';
+import { TrainingRun } from './training-run';
 
 export const EXAMPLES = {
   multislice: Multislice,
   'capacity-options': CapacityOptions,
   'private-training': PrivateTraining,
+  'training-run': TrainingRun,
   fleet: Fleet,
   'compute-slice': ComputeSlice,
   'gke-multislice': GkeMultislice,

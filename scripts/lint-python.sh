@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# ruff on all Python, and mypy on the code that goes into the wheel.
+# ruff on all Python, and mypy on the code that goes into the wheel and onto a run's hosts.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,3 +10,4 @@ python3 -m venv "$tools"
 "$tools/bin/ruff" format --no-cache --check --exclude '*.md'
 MYPYPATH=python "$tools/bin/mypy" --strict --cache-dir "$tools/mypy-cache" --explicit-package-bases \
   python/cdktf_google_tpu python/bin/tpu-emulator
+MYPYPATH=src "$tools/bin/mypy" --strict --cache-dir "$tools/mypy-cache" --explicit-package-bases src/agent

@@ -93,6 +93,9 @@ export type { TpuComputeClassProps } from './gke/compute-class/class-props';
 export { TpuComputeClass } from './gke/compute-class/tpu-compute-class';
 export { KubernetesObjects } from './gke/kubernetes/kubernetes-objects';
 
+export { type TpuRunProps, WhenDone } from './runs/run-props';
+export { TpuRun } from './runs/tpu-run';
+
 export type { PatchOptions } from './gke/kubernetes/patches/patches';
 export type { TpuJobProps } from './gke-workloads/job-props';
 export { TpuJob } from './gke-workloads/tpu-job';

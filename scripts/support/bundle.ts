@@ -1,6 +1,7 @@
 import { chmodSync, copyFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { writeAgent } from './agent';
 import { writeBundledPackages } from './bundled-packages';
 import { hashOf, unlessCurrent } from './once';
 import { ROOT } from './root';
@@ -26,7 +27,12 @@ const PROVIDER = {
 };
 
 export const SCHEMAS = 'kubernetes-schemas.json';
-const LIBRARY = { plugins: leaving(/^\.\/schemas\.json$/, `./${SCHEMAS}`) };
+const LIBRARY = {
+  plugins: [
+    ...leaving(/^\.\/schemas\.json$/, `./${SCHEMAS}`),
+    ...leaving(/^\.\/archive$/, './run/archive.cjs'),
+  ],
+};
 
 const COMMAND = {
   banner: { js: '#!/usr/bin/env node' },
@@ -40,6 +46,7 @@ const COMMAND = {
 const BUNDLES: [source: string, output: string, options?: BuildOptions][] = [
   ['index.ts', 'index.js', LIBRARY],
   ['testing/index.ts', 'testing.js'],
+  ['runs/code/archive.ts', 'run/archive.cjs'],
   ['plugin/main.ts', 'provider/provider.cjs', PROVIDER],
   ['tpu-api/google-transport.ts', 'provider/google-transport.cjs', PROVIDER],
   ['bin/cdktf-google-tpu.ts', 'cdktf-google-tpu.js', COMMAND],
@@ -84,6 +91,7 @@ async function writeBundles(): Promise<void> {
   for (const [, output, options] of BUNDLES)
     if (options === COMMAND) chmodSync(join(ROOT, 'dist', output), 0o755);
   copyFileSync(join(ROOT, 'src/gke/kubernetes/patches/schemas.json'), join(ROOT, 'dist', SCHEMAS));
+  writeAgent(join(ROOT, 'dist/run'));
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile!.inputs));
   const packages = new Set(
     inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []),

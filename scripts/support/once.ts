@@ -15,6 +15,7 @@ export function hashOf(...paths: string[]): string {
     const file = resolve(ROOT, path);
     if (statSync(file).isDirectory())
       readdirSync(file)
+        .filter((name) => name !== '__pycache__')
         .sort()
         .forEach((name) => add(join(path, name)));
     else hash.update(`${path}\0`).update(readFileSync(file));

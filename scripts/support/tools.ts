@@ -3,11 +3,13 @@
  * packages. Each is installed when its path is first asked for.
  */
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import { shortHash } from '../../src/formats/slug';
 import { versionRange } from '../../src/formats/version-range';
 import { fillOnce } from './once';
+import { ROOT } from './root';
 
 const PINS = {
   terraform: 'terraform=1.15.5',
@@ -84,9 +86,20 @@ export function trainerPython(): string {
   return join(folder, 'bin/python');
 }
 
+/** The wheels that the example's hosts install, but for libtpu, which a CPU has no use for. */
+export function runWheels(): string {
+  const read = (path: string): string => readFileSync(join(ROOT, path), 'utf8');
+  const requirements = read('examples/training-run/requirements.txt').replace('[tpu]', '').trim().split('\n');
+  const uv = /^UV = "(.*)"/m.exec(read('src/agent/preparation.py'))![1];
+  const wanted = [...requirements, uv, 'requests', 'pip', 'setuptools', 'wheel'];
+  return installed(`wheels-${shortHash(wanted.join())}`, (into) =>
+    run('python3', ['-m', 'pip', 'download', '--quiet', '--dest', into, ...wanted]),
+  );
+}
+
 export function installEverything(): void {
   (Object.keys(PINS) as Tool[]).forEach(prefixOf);
-  [jobSetDefinition, trainerPython, fakeGcsServer].forEach((install) => install());
+  [jobSetDefinition, trainerPython, fakeGcsServer, runWheels].forEach((install) => install());
 }
 
 export const PLATFORM = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;

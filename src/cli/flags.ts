@@ -40,6 +40,18 @@ export const oneOf =
     throw badValue(flag, typed, didYouMean(typed.trim(), choices));
   };
 
+export const wholeNumber =
+  (flag: string, least: number, most = Infinity) =>
+  (typed: string): number => {
+    const number = /^\d+$/.test(typed.trim()) ? Number(typed) : NaN;
+    if (number >= least && number <= most) return number;
+    throw badValue(
+      flag,
+      typed,
+      `Pass a whole number ${most === Infinity ? `of at least ${least}` : `from ${least} to ${most}`}.`,
+    );
+  };
+
 export const projectOption = (description = 'the project (default: GOOGLE_PROJECT)'): Option =>
   new Option('--project <id>', description).argParser(readProject);
 
@@ -54,11 +66,12 @@ export const zonesOption = (): Option =>
 export const jsonOption = (description = 'print JSON'): Option => new Option('--json', description);
 
 /** A duration, read as milliseconds. */
-export function durationOption(flag: string, description: string, byDefault: string): Option {
+export function durationOption(flag: string, description: string, byDefault?: string): Option {
   const read = (typed: string): number => {
     const seconds = durationSeconds(typed);
     if (seconds && seconds <= LONGEST_TIMER_SECONDS) return seconds * 1000;
     throw badValue(flag, typed, 'Write it with a unit, as 30s, 5m or 2h, and keep it above 0 and within 7d.');
   };
-  return new Option(`${flag} <duration>`, description).argParser(read).default(read(byDefault), byDefault);
+  const option = new Option(`${flag} <duration>`, description).argParser(read);
+  return byDefault ? option.default(read(byDefault), byDefault) : option;
 }

@@ -6,8 +6,13 @@ import { manifestIn } from './init/package-source';
 import { keepCommand } from './keep/command';
 import { lsCommand } from './ls/command';
 import { pruneCommand } from './prune/command';
+import { rehearseCommand } from './rehearse/command';
 import { examples } from './run';
+import { logsCommand } from './runs/logs-command';
+import { restartCommand, stopCommand } from './runs/order-commands';
+import { statusCommand } from './runs/status-command';
 import { smokeTestCommand, type Synthesize } from './smoke-test/command';
+import { sshCommand } from './ssh/command';
 
 const EXIT_CODES = `
 Exit codes:
@@ -21,12 +26,18 @@ application default credentials. TPUAPI_ENDPOINT points it at an emulator.`;
 
 export const program = (packageRoot: string, synthesize: Synthesize): Command =>
   new Command('cdktf-google-tpu')
-    .description('See, adopt, clean up and keep Google Cloud TPUs.')
+    .description('See, adopt, clean up and keep Google Cloud TPUs, and follow the jobs on them.')
     .version(manifestIn(packageRoot).version)
     .addCommand(lsCommand())
     .addCommand(adoptCommand())
     .addCommand(pruneCommand())
     .addCommand(keepCommand())
+    .addCommand(statusCommand())
+    .addCommand(logsCommand())
+    .addCommand(restartCommand())
+    .addCommand(stopCommand())
+    .addCommand(sshCommand())
+    .addCommand(rehearseCommand())
     .addCommand(initCommand(packageRoot))
     .addCommand(emulatorCommand('cdktf-google-tpu emulator'))
     .addCommand(smokeTestCommand('cdktf-google-tpu smoke-test', synthesize))

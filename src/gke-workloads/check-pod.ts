@@ -4,12 +4,12 @@ import { shapeSelector } from '../gke/common/scheduling';
 import { entriesOf, itemsOf, plain, valueAt } from '../gke/kubernetes/fields';
 import { checkLabels, checkMetadata } from '../gke/kubernetes/patches/check-object';
 import type { Problems } from '../validation/problems';
+import { image, warnIfSecret } from '../validation/process';
 import { integer } from '../validation/readers';
 import { dnsLabel } from './kubernetes-names';
 import { chipsOf, type Container, type Pod, type PodSpec, PROBE_PORTS, problemsAt, TPU } from './pod';
 import { needsAccount, type ResolvedWorkload } from './resolve-workload';
-import { warnIfSecret } from './variables';
-import { image } from './workload-props';
+import { SECRET_REFERENCE } from './variables';
 
 const RESOURCES = ['cpu', 'memory', 'ephemeral-storage', TPU];
 
@@ -26,7 +26,8 @@ export function checkPod({ metadata, spec }: Pod, { props }: ResolvedWorkload, p
       checkContainer(container, at);
       checkVolumeMounts(container, spec, at.at('volumeMounts'));
       itemsOf(container.env).forEach(({ name, value }, position) => {
-        if (props.env?.[name] === undefined) warnIfSecret(name, value, at.at('env').at(position).at('value'));
+        if (props.env?.[name] === undefined)
+          warnIfSecret(name, value, SECRET_REFERENCE, at.at('env').at(position).at('value'));
       });
     });
 }

@@ -1,8 +1,8 @@
-/** Readers for a container's environment. A secret that is put in the wrong place is not repeated in the error. */
+/** Readers for a container's environment. */
 import { manifestText } from '../gke/kubernetes/text';
-import { isKnown } from '../terraform/tokens';
 import { Problems } from '../validation/problems';
-import { knownAtSynth, mapOf, objectOf, type Reader, refine, word } from '../validation/readers';
+import { HIDDEN, variablesOf, warnIfSecret } from '../validation/process';
+import { objectOf, refine, word } from '../validation/readers';
 import { dottedName } from './kubernetes-names';
 
 /** An entry of a Kubernetes Secret that exists in the workload's namespace. */
@@ -16,44 +16,11 @@ export interface SecretKeyRef {
   readonly key?: string;
 }
 
-const HIDDEN = '(hidden)';
-const SECRET_LIKE =
-  /(^|_)(HF_TOKEN|HUB_TOKEN|(ACCESS|API|AUTH)_TOKEN|SECRET|PASSWORD|(API|ACCESS|SECRET|PRIVATE)_KEY)$/i;
-
-/** A map from variables' names, in their order, so that the order in the code changes nothing. */
-function variablesOf<T>(item: (name: string) => Reader<T>, example: string): Reader<Record<string, T>> {
-  return (value, problems) => {
-    if ((typeof value === 'string' && isKnown(value)) || Array.isArray(value))
-      return problems.refuse('WRONG_TYPE', HIDDEN, `Pass an object, such as ${example}.`);
-    const names = knownAtSynth(mapOf(() => ''))(value, problems);
-    if (!names) return undefined;
-    const entries = Object.keys(names)
-      .sort()
-      .map((name): [string, T | undefined] => [
-        name,
-        /^[A-Za-z_][\w.-]*$/.test(name) && name !== '__proto__'
-          ? item(name)((value as Record<string, unknown>)[name], problems.at(name))
-          : problems
-              .at(name)
-              .refuse(
-                'INVALID_NAME',
-                HIDDEN,
-                'Rename the variable: a letter or _, then letters, digits and _ . -.',
-              ),
-      ]);
-    return Object.fromEntries(entries.filter((entry): entry is [string, T] => entry[1] !== undefined));
-  };
-}
-
-export function warnIfSecret(name: string, value: unknown, problems: Problems): void {
-  if (!SECRET_LIKE.test(name) || value === '' || !isKnown(value)) return;
-  const remedy = `It looks like a secret, and would be written to the JSON and the state. Use secrets: { ${name}: { name: 'A-SECRET' } }.`;
-  problems.warn('SECRET_IN_ENV', HIDDEN, remedy);
-}
+export const SECRET_REFERENCE = "{ name: 'A-SECRET' }";
 
 export const environment = variablesOf<string>(
   (name) => (value, problems) => {
-    warnIfSecret(name, value, problems);
+    warnIfSecret(name, value, SECRET_REFERENCE, problems);
     return manifestText(typeof value === 'number' ? String(value) : value, problems);
   },
   "{ JAX_PLATFORMS: 'tpu' }",

@@ -3,7 +3,8 @@ import { identity, type ITpuIdentity } from '../app/interfaces';
 import { type ITpuNodes, tpuNodes } from '../gke/common/tpu-nodes';
 import { manifestText } from '../gke/kubernetes/text';
 import { dependsOn } from '../validation/meta-arguments';
-import { listOf, plainFlag, type Reader, type Readers, refine, word } from '../validation/readers';
+import { argumentsOf, image } from '../validation/process';
+import { plainFlag, type Readers, refine, word } from '../validation/readers';
 import { dnsLabel } from './kubernetes-names';
 import { type BucketMount, mountsFields, type StorageMount } from './mounts';
 import { environment, type SecretKeyRef, secrets } from './variables';
@@ -72,24 +73,7 @@ export interface WorkloadProps {
   readonly dependsOn?: ITerraformDependable[];
 }
 
-export const image = refine(word, (value, problems) =>
-  /^(?:[\w.-]+(?::\d+)?\/)?[a-z0-9][a-z0-9._/-]*(?::\w[\w.-]{0,127})?(?:@\w+:[\da-f]{32,})?$/.test(value)
-    ? value
-    : problems.refuse(
-        'INVALID_VALUE',
-        value,
-        'Write it as REGISTRY/NAME:TAG, with a lower-case name and no https://.',
-      ),
-);
-
-const argumentList: Reader<string[]> = (value, problems) =>
-  typeof value === 'string'
-    ? problems.refuse(
-        'WRONG_TYPE',
-        value,
-        "Pass a list of words. For a shell line, that is ['bash', '-c', LINE].",
-      )
-    : listOf((each, at) => manifestText(typeof each === 'number' ? String(each) : each, at))(value, problems);
+const argumentList = argumentsOf(manifestText);
 
 export const workloadFields: Readers<WorkloadProps> = {
   runOn: tpuNodes,

@@ -24,6 +24,7 @@ import type { ServiceAccount } from '@cdktf/provider-google/lib/service-account'
 import type { ServiceAccountIamMember } from '@cdktf/provider-google/lib/service-account-iam-member';
 import type { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
 import type { StorageBucketIamMember } from '@cdktf/provider-google/lib/storage-bucket-iam-member';
+import type { StorageBucketObject } from '@cdktf/provider-google/lib/storage-bucket-object';
 import type { TpuNode } from '@cdktf/provider-google/lib/tpu-node';
 import type { GoogleTpuV2QueuedResource } from '@cdktf/provider-google-beta/lib/google-tpu-v2-queued-resource';
 import type { GoogleTpuV2Vm } from '@cdktf/provider-google-beta/lib/google-tpu-v2-vm';
@@ -144,6 +145,11 @@ export const google = {
     ['storage'],
     (): typeof StorageBucketIamMember =>
       require('@cdktf/provider-google/lib/storage-bucket-iam-member').StorageBucketIamMember,
+  ),
+  StorageBucketObject: needing(
+    ['storage'],
+    (): typeof StorageBucketObject =>
+      require('@cdktf/provider-google/lib/storage-bucket-object').StorageBucketObject,
   ),
   SecretManagerSecretIamMember: needing(
     ['secretmanager'],

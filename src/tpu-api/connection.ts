@@ -13,6 +13,7 @@ export interface Call {
 export interface Answer {
   readonly status: number;
   readonly text: string;
+  readonly headers?: Headers;
   /** Set when it is certain that the call never reached Google. */
   readonly wasNotSent?: boolean;
 }
@@ -26,6 +27,8 @@ export interface Transport {
 export interface Expectation<T> {
   /** Whether a 200's body is the expected one. A proxy or a login page may answer with 200 too. */
   readonly accepts: (answer: Partial<T>) => boolean;
+  /** Makes the result of a 200 that need not be JSON. */
+  readonly read?: (answer: Answer) => Partial<T>;
   /** Called for each try that failed here, and that Google may nonetheless have carried out. */
   readonly onUncertainFailure?: () => void;
 }
@@ -69,12 +72,16 @@ export class Connection {
     });
   }
 
-  private async send<T>(call: Call, { accepts, onUncertainFailure }: Expectation<T>): Promise<T | ApiError> {
+  private async send<T>(
+    call: Call,
+    { accepts, read, onUncertainFailure }: Expectation<T>,
+  ): Promise<T | ApiError> {
     this.deadline.check();
     const answer = await this.deadline.limit(CALL_TIMEOUT_MS, (signal) => this.transport.send(call, signal));
     const { status, text, wasNotSent } = answer ?? { status: 0, text: 'No answer from Google in time.' };
     const body = parseJson<Partial<T> & { error?: Status }>(text);
-    if (status >= 200 && status < 300 && body && accepts(body)) return body as T;
+    const result = status >= 200 && status < 300 && (read ? read(answer!) : body);
+    if (result && accepts(result)) return result as T;
 
     const unrecognized = {
       message: status === 0 ? text : `The answer was not the API's: ${text.slice(0, 200)}`,

@@ -33,8 +33,8 @@ export class GoogleTransport implements Transport {
       validateStatus: () => true,
     };
     try {
-      const { status, data } = await request<string>({ ...options, responseType: 'text' });
-      return { status, text: data };
+      const response = await request<string>({ ...options, responseType: 'text' });
+      return { status: response.status, text: response.data, headers: response.headers };
     } catch (error) {
       const { message, code = '' } = error as NodeJS.ErrnoException;
       return {

@@ -28,6 +28,8 @@ export interface Settings {
   readonly iamCredentialsEndpoint?: string;
   readonly billingProject?: string;
   readonly endpoint: string;
+  /** Unset while TPUs go to an emulator and Cloud Storage has no endpoint of its own, so that Google is not called. */
+  readonly storageEndpoint?: string;
   readonly maxRetries?: number;
 }
 
@@ -38,6 +40,7 @@ export function settingsOf(given: Model<typeof SETTING_FIELDS>, environment: Nod
   const hasOwnLogin = setting(given.credentials) ?? setting(given.accessToken);
   const billsOtherProject =
     given.userProjectOverride ?? /^(1|t|true)$/i.test(variable('USER_PROJECT_OVERRIDE') ?? '');
+  const endpoint = (setting(given.endpoint, 'TPUAPI_ENDPOINT') ?? GOOGLE_ENDPOINT).replace(/\/+$/, '');
   return {
     project: setting(
       given.project,
@@ -58,7 +61,10 @@ export function settingsOf(given: Model<typeof SETTING_FIELDS>, environment: Nod
     ),
     iamCredentialsEndpoint: variable('GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT')?.replace(/(\/v1)?\/?$/, ''),
     billingProject: billsOtherProject ? setting(given.billingProject, 'GOOGLE_BILLING_PROJECT') : undefined,
-    endpoint: (setting(given.endpoint, 'TPUAPI_ENDPOINT') ?? GOOGLE_ENDPOINT).replace(/\/+$/, ''),
+    endpoint,
+    storageEndpoint:
+      variable('GOOGLE_STORAGE_CUSTOM_ENDPOINT')?.replace(/(\/storage\/v1)?\/*$/, '') ??
+      (endpoint === GOOGLE_ENDPOINT ? 'https://storage.googleapis.com' : undefined),
     maxRetries: given.maxRetries,
   };
 }

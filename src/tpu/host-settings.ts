@@ -8,7 +8,7 @@ import { checkMetadataSize, checkTagCount, warnIfTerraformRewrites } from '../va
 import type { Problems } from '../validation/problems';
 import type { HostProps, ServiceAccount, VmProps } from './host-props';
 
-const SCRIPT_KEY = 'startup-script';
+export const SCRIPT_KEY = 'startup-script';
 export const ALL_SCOPES = ['https://www.googleapis.com/auth/cloud-platform'];
 
 /** The metadata with the startup script in it, escaped for Terraform. */

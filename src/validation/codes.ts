@@ -5,7 +5,8 @@ export const ERRORS = {
   UNKNOWN_PROP: 'A prop is misspelt, or belongs somewhere else.',
   UNKNOWN_FIELD: 'A patch has a field that its schema lacks there, and that the cluster would drop.',
   ABSTRACT_CLASS: 'A base class was constructed, which deploys nothing.',
-  OTHER_STACK: 'A provider or a trigger is in another stack, or two stacks would wait for each other.',
+  OTHER_STACK:
+    "A provider, a trigger or a run's TPU is in another stack, or two stacks would wait for each other.",
   MISSING_PROP: 'A required prop is absent and has no default.',
   INVALID_VALUE: 'A value is empty, out of range or not one of the allowed choices.',
   LIMIT_EXCEEDED: 'A value is longer or larger than [the library takes](#limits).',
@@ -13,7 +14,7 @@ export const ERRORS = {
   CONFLICTING_PROPS: 'Two props exclude each other, such as two arms of a oneof.',
   INVALID_NAME: "A name or id breaks Google's pattern for it.",
   DUPLICATE_NAME:
-    'Two TPUs or requests in one project and zone, or two workloads in one namespace, have the same name, written or generated.',
+    'Two TPUs or requests in one project and zone, two workloads in one namespace or two runs in one bucket have the same name, written or generated.',
   INVALID_ADDRESS: "A construct id gives a Terraform address that is illegal or is another TPU's.",
   INVALID_DURATION: 'A duration has no unit, is zero or cannot be read.',
   INVALID_TIME: 'A time is not RFC 3339 with an offset, or an interval ends before it starts.',
@@ -23,7 +24,7 @@ export const ERRORS = {
   INVALID_LABEL: "A label breaks Google's rules, or there are too many.",
   INVALID_TAG: 'A network tag is not an RFC 1035 name, or there are too many.',
   INVALID_METADATA: "A metadata key is illegal, or metadata exceeds Google's size limits.",
-  UNREADABLE_FILE: 'A script file is missing, empty or not UTF-8.',
+  UNREADABLE_FILE: 'A script, a folder of code or a file in it is missing, empty or not UTF-8.',
   FILE_NOT_ON_HOST: 'A startup step reads a file that nothing puts on the hosts.',
   COMMAND_MISMATCH: "A command's port or parallel sizes disagree with its probes, its Service or its chips.",
   MISSING_SHAPE: 'Nothing says which TPU is wanted.',
@@ -87,7 +88,7 @@ export const WARNINGS = {
   GRANT_MISSING:
     "A startup step uses a bucket or a secret that the `TpuIdentity` was not granted, or that the hosts' scopes leave out.",
   DISK_NOT_ATTACHED: "A startup step mounts a disk that is not among the TPU's data disks.",
-  OLD_PYTHON: '`pipInstall` asks for JAX with a Python for which there is only an old one.',
+  OLD_PYTHON: '`pipInstall` or a run asks for JAX with a Python for which there is only an old one.',
   CACHE_MAY_OVERFLOW: "A bucket's file cache has no limit, or can fill the boot disk.",
   MOUNT_OPTION_IGNORED: "GKE's driver discards one of a mount's options.",
   WAIT_TOO_SHORT: "GKE waits longer for a compute class's option than its `waitFor`.",

@@ -13,6 +13,9 @@ export const LIMITS = {
   diskGb: { most: 65_536, what: 'GB in a disk' },
   number: { most: 1_000_000_000, what: 'Any other number' },
   depth: { most: 8, what: 'Levels of nesting in `connection` or a provisioner' },
+  codeBytes: { most: 104_857_600, what: "Bytes in a run's code, before compression" },
+  codeFiles: { most: 20_000, what: "Files in a run's code" },
+  runHosts: { most: 256, what: 'Hosts of a run' },
   problems: {
     most: 200,
     what: 'Problems collected for one construct, of which the message shows what fits in 4 kB',

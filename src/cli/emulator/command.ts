@@ -1,15 +1,10 @@
 import { Command, Option } from 'commander';
 import type { TpuEmulatorOptions } from '../../testing/emulator/options';
-import { badValue } from '../flags';
+import { wholeNumber } from '../flags';
 import { examples } from '../run';
 
-function wholeNumber(flag: string, description: string, min: number, max = Infinity): Option {
-  return new Option(`${flag} <n>`, description).argParser((typed) => {
-    if (/^\d+$/.test(typed.trim()) && Number(typed) >= min && Number(typed) <= max) return Number(typed);
-    const range = max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;
-    throw badValue(flag, typed, `Pass a whole number ${range}.`);
-  });
-}
+const numberOption = (flag: string, description: string, least: number, most?: number): Option =>
+  new Option(`${flag} <n>`, description).argParser(wholeNumber(flag, least, most));
 
 /** `program` is what the user types to run it. */
 export const emulatorCommand = (program: string): Command =>
@@ -18,11 +13,11 @@ export const emulatorCommand = (program: string): Command =>
     .description(
       'Serves a Cloud TPU API on 127.0.0.1 until it is interrupted. POST /emulator/inject, /hold, /runOutOfCapacity, /preempt, /sicken and others cause faults; /emulator/state shows what it holds.',
     )
-    .addOption(wholeNumber('--port', 'the port; 0 picks a free one', 0, 65_535).default(8470))
-    .addOption(wholeNumber('--step-ms', 'how long each state lasts (default: 20)', 0))
-    .addOption(wholeNumber('--page-size', 'the most items in a page of a list (default: 100)', 1))
-    .addOption(wholeNumber('--latency-ms', 'how long each call takes (default: 0)', 0))
-    .addOption(wholeNumber('--creates-per-minute', 'answer more creates than this with 429', 1))
+    .addOption(numberOption('--port', 'the port; 0 picks a free one', 0, 65_535).default(8470))
+    .addOption(numberOption('--step-ms', 'how long each state lasts (default: 20)', 0))
+    .addOption(numberOption('--page-size', 'the most items in a page of a list (default: 100)', 1))
+    .addOption(numberOption('--latency-ms', 'how long each call takes (default: 0)', 0))
+    .addOption(numberOption('--creates-per-minute', 'answer more creates than this with 429', 1))
     .option('--refuses-deletes-over-http', 'refuse a delete with HTTP 400, not in its operation')
     .option('--echoes-multislice-params', 'read a multislice back with its count block')
     .addHelpText('after', examples([`${program} --step-ms 2000`, 'Slow enough to watch']))

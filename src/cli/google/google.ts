@@ -6,6 +6,7 @@ import { Connection, type Transport } from '../../tpu-api/connection';
 import { Deadline, systemClock } from '../../tpu-api/deadline';
 import { ApiError, consumerOf } from '../../tpu-api/errors';
 import { lazyTransport } from '../../tpu-api/lazy-transport';
+import { RunFolder, storageSettings } from '../../tpu-api/run-folder';
 import { GOOGLE_ENDPOINT, type Settings, settingsOf } from '../../tpu-api/settings';
 import { UsageError } from '../run';
 import { oneLine } from '../terminal';
@@ -71,6 +72,10 @@ export class Google {
     const custom = process.env[APIS[route].variable]?.trim().replace(/\/+$/, '');
     const endpoint = custom || (this.settings.endpoint === GOOGLE_ENDPOINT && BASE_URLS[route]);
     return endpoint ? this.connectionTo(endpoint) : undefined;
+  }
+
+  public runFolder(url: string): RunFolder {
+    return new RunFolder(url, this.connectionTo(storageSettings(this.settings).endpoint));
   }
 
   /** The cause and the remedy, in one line. `role` is what the call needs, if that is more than reading. */

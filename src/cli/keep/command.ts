@@ -30,9 +30,9 @@ function readVariableFile(typed: string, earlier: string[] = []): string[] {
 
 export const keepCommand = (): Command =>
   new Command('keep')
-    .summary("replace a stack's TPUs whenever they end")
+    .summary("replace a stack's TPUs whenever they end, and release them when their runs do")
     .description(
-      'Watches a deployed stack, and has Terraform bring back each of its TPUs that ends or vanishes, as it was deployed. What has only been synthesized is left, and reported.',
+      'Watches a deployed stack, and has Terraform bring back each of its TPUs that ends or vanishes, as it was deployed. What has only been synthesized is left, and reported. It releases the TPU of a TpuRun that has succeeded or failed.',
     )
     .argument('[stack]', 'a synthesized stack, by name or folder (default: the only one here)')
     .addOption(durationOption('--interval', 'how often it looks', '30s'))

@@ -6,17 +6,24 @@ import { stateHash } from '../../tpu-api/owner-label';
 import { hasEnded } from '../../tpu-api/status';
 import { type CloudTpu, listCloudTpus, sicknessOf } from '../google/cloud-tpus';
 import { describeNotRead, Google } from '../google/google';
+import { type Progress, progressOf, releaseTimeOf } from '../runs/progress';
+import type { Deployed } from '../stack/deployed';
 import type { ResourceBlock, Stack } from '../stack/stack';
 import { type Entry, hasExpired, holds, isBegunByKeep, recordsOf, whyLeftEnded } from '../stack/state';
+import { type Duty, dutyOf, runEnded } from './run-duties';
 
 export interface Condition {
   readonly entry: Entry;
   /**
    * `ended` includes one that has vanished, and `unfinished` is a restoration that `keep` began. One that is `over` is
-   * meant to stay so. One that is `left` is not as it was deployed, and only a person can change that.
+   * meant to stay so. One that is `left` is not as it was deployed, and only a person can change that. One that is
+   * `finished` is still up after its run has ended.
    */
-  readonly is: 'running' | 'waiting' | 'sick' | 'ended' | 'unfinished' | 'over' | 'left' | 'not-read';
+  readonly is:
+    'running' | 'waiting' | 'sick' | 'finished' | 'ended' | 'unfinished' | 'over' | 'left' | 'not-read';
   readonly message: string;
+  /** What its run needs done. */
+  readonly duty?: Duty & { readonly deployed: Deployed };
 }
 
 export interface Conditions {
@@ -26,7 +33,8 @@ export interface Conditions {
 }
 
 export const isAsDeployed = ({ tpus, outsideState }: Conditions): boolean =>
-  outsideState.size === 0 && tpus.every(({ is }) => ['running', 'waiting', 'sick', 'over'].includes(is));
+  outsideState.size === 0 &&
+  tpus.every(({ is, duty }) => !duty && ['running', 'waiting', 'sick', 'finished', 'over'].includes(is));
 
 export async function conditionsOf(stack: Stack, stop: AbortSignal): Promise<Conditions> {
   const all = (await stack.entries()).filter(({ isBundled }) => isBundled);
@@ -43,24 +51,57 @@ export async function conditionsOf(stack: Stack, stop: AbortSignal): Promise<Con
     const google = new Google(stack.settings(own[0].alias), own[0].attributes.project!, stop);
     const zones = new Set(own.flatMap(recordsOf).flatMap(({ zone }) => zone ?? []));
     const { tpus, notRead } = await listCloudTpus(google, [...zones]);
-    return own.map((entry): Condition => {
+    const judge = async (entry: Entry): Promise<Condition> => {
       // Its hunt deals with a zone that fails.
       if (isBegunByKeep(entry) && !unsettled.has(entry.address))
         return { entry, is: 'unfinished', message: `${entry.attributes.name} is not back yet.` };
       const gap = notRead.find(({ zone }) => recordsOf(entry).some((record) => record.zone === zone));
       if (gap) return { entry, is: 'not-read', message: describeNotRead(gap) };
       const found = tpus.filter((tpu) => holds(entry, tpu));
-      return {
-        entry,
-        ...conditionOf(entry, found, unsettled.has(entry.address), blocks.get(entry.resource)),
-      };
-    });
+      const isUnsettled = unsettled.has(entry.address);
+      const condition = { entry, ...conditionOf(entry, found, isUnsettled, blocks.get(entry.resource)) };
+      return entry.attributes.runUrl && !isUnsettled
+        ? withRun(condition, { stack, entry, google }, found[0])
+        : condition;
+    };
+    return Promise.all(own.map(judge));
   });
   const tpus = (await Promise.all(ofSources)).flat();
   const outsideState = leftOutside(stack, await stack.journal.leftBehind(), entries);
   for (const address of unsettled)
     if (!entries.some((entry) => entry.address === address)) outsideState.set(address, INTERRUPTED);
   return { tpus, outsideState };
+}
+
+/** Only the run's folder can tell whether the TPU is still needed. */
+async function withRun(condition: Condition, deployed: Deployed, tpu?: CloudTpu): Promise<Condition> {
+  const { entry, is, message } = condition;
+  let progress: Progress;
+  try {
+    progress = await progressOf(deployed.google.runFolder(entry.attributes.runUrl!));
+  } catch (error) {
+    return { entry, is: 'not-read', message: (error as Error).message };
+  }
+  if (!progress.spec)
+    return {
+      entry,
+      is: 'left',
+      message: `${message} Its run's spec is not in the bucket, so nothing runs. Deploy again.`,
+    };
+  const duty = tpu && dutyOf(deployed, progress, tpu);
+  if (duty?.heldBack)
+    return { entry, is: 'left', message: `${duty.why} The TPU is kept, because ${duty.heldBack}.` };
+  const due = duty && { ...duty, deployed };
+  if (!progress.ending || entry.attributes.pending) return { ...condition, duty: due };
+  const isUp = tpu !== undefined && !hasEnded(tpu.status.phase);
+  const fate = releaseTimeOf(progress) === undefined ? 'is kept, and bills' : 'is released after its linger';
+  const next = isUp ? `The TPU ${fate}.` : 'The TPU is not asked for again until the run changes.';
+  return {
+    entry,
+    is: isUp ? 'finished' : 'over',
+    message: `${runEnded(deployed, progress)} ${next}`,
+    duty: due,
+  };
 }
 
 const INTERRUPTED = 'A deploy was interrupted while it replaced it. Deploy again.';

@@ -13,6 +13,7 @@ import { type Condition, type Conditions, conditionsOf, isAsDeployed } from './c
 import type { Log } from './log';
 import { Planner } from './planner';
 import { recover, type Recovery } from './recovery';
+import { carryOut } from './run-duties';
 
 export interface KeepOptions {
   readonly intervalMs: number;
@@ -22,6 +23,12 @@ export interface KeepOptions {
 }
 
 const isDue = ({ is }: Condition): boolean => is === 'ended' || is === 'unfinished';
+
+type DueDuty = NonNullable<Condition['duty']>;
+
+/** Each TPU has pauses of its own, so that those of its predecessor do not delay its release. */
+const keyOf = ({ action, deployed: { entry } }: DueDuty): string =>
+  `${action} ${entry.address} ${entry.attributes.createTime}`;
 
 export class Keeper {
   private readonly backoff: Backoff;
@@ -70,8 +77,9 @@ export class Keeper {
   /** The exit code is 0 only while every TPU has been seen as it was deployed, by a look or by the apply. */
   private async pass(known: Conditions | undefined): Promise<void> {
     const results: Recovery[] = [];
+    let hasDutyFailed = false;
     const judge = (conditions: Conditions): void => {
-      const hasFailed = results.some(({ event }) => event === 'failed');
+      const hasFailed = hasDutyFailed || results.some(({ event }) => event === 'failed');
       this.code = hasFailed ? EXIT.failed : isAsDeployed(conditions) ? EXIT.done : EXIT.partly;
     };
     this.reloadCode();
@@ -80,6 +88,10 @@ export class Keeper {
       if (this.stop.aborted) return;
       judge(conditions);
       const due = this.report(conditions);
+      // A release comes first, since a hunt can take a day.
+      const duties = this.dueDuties(conditions);
+      for (const duty of duties) hasDutyFailed = !(await this.serve(duty)) || hasDutyFailed;
+      if (duties.length > 0) continue;
       if (due.length === 0) break;
       const latest = await this.withPlanner((planner, scratch) => this.restore(due, planner, scratch));
       results.push(...latest);
@@ -122,6 +134,28 @@ export class Keeper {
     });
   }
 
+  private dueDuties({ tpus }: Conditions): DueDuty[] {
+    const duties = tpus.flatMap(({ duty }) => duty ?? []);
+    return duties.filter((duty) => this.backoff.isOver(keyOf(duty)) && !this.tried.has(keyOf(duty)));
+  }
+
+  /** Returns false if it failed. */
+  private async serve(duty: DueDuty): Promise<boolean> {
+    const { address } = duty.deployed.entry;
+    if (this.options.once) this.tried.add(keyOf(duty));
+    let hasFailed = false;
+    try {
+      const [event, message] = (await carryOut(duty.deployed, duty, this.stop)) ?? [];
+      if (event) this.log.write(event, address, message!);
+    } catch (error) {
+      if (error instanceof StateLocked || this.stop.aborted) throw error;
+      this.log.write('failed', address, (error as Error).message);
+      hasFailed = true;
+    }
+    this.backoff.lengthen(keyOf(duty));
+    return !hasFailed;
+  }
+
   private async withPlanner<T>(work: (planner: Planner, scratch: string) => Promise<T>): Promise<T> {
     // A saved plan holds the stack's secrets, and only its owner can read such a folder.
     const scratch = mkdtempSync(join(tmpdir(), 'tpu-keep-'));
@@ -144,7 +178,8 @@ export class Keeper {
     // The next pass reports a failure to look.
     const isAnotherDue = (busy: Entry[], over: AbortSignal): Promise<boolean> =>
       conditionsOf(stack, over).then(
-        (conditions) => !over.aborted && this.report(conditions, busy).length > 0,
+        (conditions) =>
+          !over.aborted && this.report(conditions, busy).length + this.dueDuties(conditions).length > 0,
         () => false,
       );
     const results = await recover(plan, {

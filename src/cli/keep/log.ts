@@ -6,6 +6,8 @@ const EVENT_COLORS = {
   sick: 'yellow',
   replacing: 'cyan',
   replaced: 'green',
+  finished: 'green',
+  released: 'green',
   unfinished: 'yellow',
   left: 'yellow',
   locked: 'yellow',

@@ -2,11 +2,13 @@ import { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { EXPIRY_LABEL, MAX_LABELS, OWNER_LABEL, PROVIDER_LABELS } from '../../contract/labels';
 import { type Collection, RESOURCE_TYPES } from '../../contract/resource-types';
+import type { TpuModel } from '../../contract/state';
 import { snakeCase } from '../../formats/snake-case';
 import { needsApis } from '../../surroundings/apis/needs-apis';
 import { mergeLifecycle } from '../../terraform/lifecycle';
 import { addressOf } from '../../terraform/stack-index';
 import { isKnown, known } from '../../terraform/tokens';
+import type { ServiceAccount } from '../../tpu/host-props';
 import { instanceKey, metaArguments, type SingleTpuProps } from '../../tpu/tpu-props';
 import type { Problems } from '../../validation/problems';
 import { readArgument } from '../../validation/read-arguments';
@@ -22,10 +24,18 @@ const USER_KEYED = ['labels', 'addedLabels', 'metadata'];
 
 type Labels = Record<string, string>;
 
-interface LabelledAttributes extends TpuGuards {
+/** What a run reads and sets of a node. Its text is escaped for Terraform. */
+export interface HostAttributes {
+  readonly metadata?: Record<string, string>;
+  readonly serviceAccount?: ServiceAccount;
+  readonly autocheckpointEnabled?: unknown;
+}
+
+interface LabelledAttributes extends TpuGuards, HostAttributes, Pick<TpuModel, 'runUrl' | 'runId'> {
   labels?: Labels;
   addedLabels?: Labels;
-  readonly nodeSpecs?: { readonly node: { readonly labels?: Labels } }[];
+  readonly nodeSpecs?: { readonly node: HostAttributes & { readonly labels?: Labels } }[];
+  readonly deletionProtection?: unknown;
   readonly [name: string]: unknown;
 }
 
@@ -76,6 +86,27 @@ export class TpuApiResource extends TerraformResource {
       Object.entries(labels).filter(([key, value]) => own[key] !== value),
     );
     this.lifecycle = mergeLifecycle(this.lifecycle, { ignoreChanges: ['added_labels'] });
+  }
+
+  /** Those of the node, or of each node spec. */
+  public get hostAttributes(): HostAttributes[] {
+    return this.attributes.nodeSpecs?.map(({ node }) => node) ?? [this.attributes];
+  }
+
+  public get isProtected(): boolean {
+    return this.attributes.deletionProtection === true;
+  }
+
+  public get carriesRun(): boolean {
+    return this.attributes.runUrl !== undefined;
+  }
+
+  public carryRun(run: Pick<TpuModel, 'runUrl' | 'runId'>, host: HostAttributes): void {
+    const nodeSpecs = this.attributes.nodeSpecs?.map((spec) => ({
+      ...spec,
+      node: { ...spec.node, ...host },
+    }));
+    Object.assign(this.attributes, run, nodeSpecs ? { nodeSpecs } : host);
   }
 
   protected override synthesizeAttributes(): Record<string, unknown> {

@@ -12,7 +12,9 @@ export function planForEnded<M extends TpuModel>(
     privateData,
   }: { readonly prior: M; readonly config: M; readonly privateData: PrivateData },
   hasExpired: boolean,
+  isRunOver: boolean,
 ): { replaces: boolean; warning?: Notice } {
+  if (isRunOver) return { replaces: false };
   if (hasExpired && !prior.pending) {
     const summary = `${prior.name} is past its expiresAfter, and is not created again`;
     return { replaces: false, warning: { summary, detail: 'For a new TPU, apply with -replace.' } };

@@ -16,6 +16,7 @@ import { pathsHeldBy, pathsWantedBy } from './held-names';
 import { checkOffered } from './offers';
 import type { Notice } from './outcome';
 import { consentTo, successionOf } from './replacement';
+import { hasRunEnded, runStartsAtNextBoot } from './run';
 import { changesLabels } from './safeguard-labels';
 import type { Session } from './session';
 
@@ -58,7 +59,15 @@ export async function plan<M extends TpuModel>(
   if (isDestroy || restores) return planNothing(type, prior, config, proposal.unknowns);
   if (config.expiresAfter !== undefined) secondsOf('expiresAfter', config.expiresAfter);
   const located = { ...proposal, ...withPlacement(session, config, proposal.unknowns, prior) };
-  return prior ? planChange(session, type, { ...located, prior }) : planCreate(session, type, located);
+  if (!prior) return planCreate(session, type, located);
+  return withPriorRunId(prior, await planChange(session, type, { ...located, prior }));
+}
+
+/** The hosts learn of a new run from the bucket, so a TPU that is kept shows no change for it. */
+function withPriorRunId<M extends TpuModel>({ runId }: M, plan: Plan<M>): Plan<M> {
+  const { planned, unknowns, replace = [] } = plan;
+  if (replace.length > 0 || runId === undefined || !(planned!.runId ?? unknowns.has('runId'))) return plan;
+  return { ...plan, planned: { ...planned!, runId }, unknowns: unknowns.without('runId') };
 }
 
 type Located<M> = Proposal<M> & { readonly config: M };
@@ -166,7 +175,7 @@ async function planChange<M extends TpuModel>(
   const { prior, config, unknowns, privateData } = proposal;
   const phase = phaseInState(type, prior);
   if (isLive(type, prior)) session.names.noteOccupied(pathsHeldBy(type, prior));
-  const { changed, warnings, grantedOption } =
+  const { warnings, grantedOption, ...compared } =
     privateData.observed && prior.state !== GONE
       ? await compareWithGoogle(session, type, proposal)
       : compareWithPrior(session, type, proposal);
@@ -174,9 +183,16 @@ async function planChange<M extends TpuModel>(
   const expiresAfter = unknowns.has('expiresAfter') ? prior.expiresAfter : config.expiresAfter;
   // A pending entry with requests left is for its hunt to finish, whatever has become of the best of them.
   const isOver = hasEnded(phase) && !(prior.pending && prior.attempts);
-  const end = isOver ? planForEnded(proposal, endedAfterExpiry(prior, expiresAfter, now)) : undefined;
+  const isRunOver = isOver && !prior.pending && (await hasRunEnded(session, config));
+  // An edit of a TPU that was released waits in the state for the next run.
+  const changed = isRunOver && prior.state === GONE ? [] : compared.changed;
+  const end = isOver
+    ? planForEnded(proposal, endedAfterExpiry(prior, expiresAfter, now), isRunOver)
+    : undefined;
   const replace = [...changed, ...(end?.replaces ? ['state'] : [])];
   if (end?.warning) warnings.push(end.warning);
+  if (!end && replace.length === 0 && config.runUrl && !prior.runUrl)
+    warnings.push(runStartsAtNextBoot(prior));
   if (!end && prior.healthReason) warnings.push(notHealthy(prior));
   if (replace.length > 0 && isProtected(prior))
     throw protectedFrom(`replaced for its ${replace.join(', ')}`, prior);

@@ -51,7 +51,10 @@ export async function read<M extends TpuModel>(
   if (!attempts.every(freesItsName)) session.names.noteOccupied(pathsHeldBy(type, entry));
   const state = await refreshed(action, attempts, observed);
   const warnings = [...failures].map(([{ target }, error]) => zoneNotRead(target, error));
-  return { state, warnings: state.state === GONE ? [...warnings, notRunAgain(entry)] : warnings };
+  return {
+    state,
+    warnings: state.state === GONE && !entry.runUrl ? [...warnings, notRunAgain(entry)] : warnings,
+  };
 }
 
 async function refreshed<M extends TpuModel>(
@@ -158,7 +161,7 @@ function readGone<M extends TpuModel>(
     attempts: undefined,
   };
   const hasExpired = holdsTpu(values) && endedAfterExpiry(values, values.expiresAfter, now);
-  if (hasExpired || (values.runOnce && !values.pending))
+  if (hasExpired || ((values.runOnce || values.runUrl) && !values.pending))
     return { state: { ...gone, createTime: values.createTime, grantTime: values.grantTime, pending: false } };
   // Terraform and OpenTofu crash when a refresh drops a deposed entry whose resource has a postcondition.
   if (mayBeDeposed || hasSuccessor) return { state: { ...gone, pending: true } };

@@ -18,6 +18,7 @@ const PROPS_NAMED = 6;
 /** The provider's paths as the constructs' props. The first that matches counts. */
 const PROP_NAMES: [RegExp, string][] = [
   [/^.*metadata\.startup-script$/, 'startupScript'],
+  [/^.*metadata\.tpu-run-url$/, 'TpuRun'],
   [/^.*multisliceParams(\.nodeCount)?$/, 'sliceCount'],
   [/^.*\.(nodeId|nodeIdPrefix)$/, '$1'],
   [/^capacityOptions.*/, 'capacityOptions'],
@@ -40,7 +41,11 @@ export function consentTo<M extends TpuModel>(
   const { prior, config } = sides;
   if (!givesBackGrant(type, prior) || config.allowReplacement) return [];
   const props = changedProps(sides, changed).join(', ');
-  const risk = `${prior.name} is ${prior.state} in ${prior.zone}. Changing its ${props} takes a new TPU, and one that is given back may not be granted again for days.`;
+  const ofRun =
+    config.runUrl === prior.runUrl
+      ? ''
+      : " A run's name and bucket are part of its TPU. Its code, command and variables are not, so editing those keeps the TPU.";
+  const risk = `${prior.name} is ${prior.state} in ${prior.zone}. Changing its ${props} takes a new TPU, and one that is given back may not be granted again for days.${ofRun}`;
   if (forbidsReplacement(sides))
     throw new Error(
       `${risk}\n\nallowReplacement is ${config.allowReplacement ?? 'not known until the apply'}, so nothing was changed. Undo the edit, or set allowReplacement: true.`,

@@ -28,6 +28,10 @@ export class Unknowns {
     return this.byPath.get(path);
   }
 
+  public without(path: string): Unknowns {
+    return new Unknowns(new Map([...this.byPath].filter(([each]) => each !== path)));
+  }
+
   public with(paths: readonly string[]): Unknowns {
     return new Unknowns(new Map([...paths.map((path) => [path, UNKNOWN] as const), ...this.byPath]));
   }

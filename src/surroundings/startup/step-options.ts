@@ -144,7 +144,7 @@ const requirement = refine(word, (value, problems) =>
       )
     : value,
 );
-const pythonVersion: Reader<string> = (value, problems) =>
+export const pythonVersion: Reader<string> = (value, problems) =>
   typeof value === 'number'
     ? problems.refuse('WRONG_TYPE', value, "Pass a string such as '3.12', since the number 3.10 is 3.1.")
     : matching(
@@ -161,14 +161,15 @@ export const pipArguments = objectOf<PipInstallOptions & { packages: string[] }>
   { required: { packages: "['jax[tpu]']" } },
 );
 export const diskOptions = objectOf<MountDiskOptions>({ ...mountFields, deviceName: word }, mountRules);
+export const secretVersion = matching(
+  /^([\w-]+|projects\/[^/]+\/secrets\/[\w-]+(\/versions\/[\w-]+)?)$/,
+  'an id such as hf-token, or projects/PROJECT/secrets/ID',
+  resourceLink,
+);
 export const secretOptions = refine(
   objectOf<FetchSecretOptions>(
     {
-      secret: matching(
-        /^([\w-]+|projects\/[^/]+\/secrets\/[\w-]+(\/versions\/[\w-]+)?)$/,
-        'an id such as hf-token, or projects/PROJECT/secrets/ID',
-        resourceLink,
-      ),
+      secret: secretVersion,
       owner: matching(/^[\w.][\w.-]*$/, "a user's name"),
       version: (value, problems) => word(typeof value === 'number' ? String(value) : value, problems),
       project,

@@ -27,6 +27,25 @@ const METHODS: [method: RegExp, path: RegExp, ...permissions: string[]][] = [
   [/POST/, /^\/batch\/storage\/v1$/, 'objects.delete'],
 ];
 
+export const permissionsFor = (method: string, pathname: string) =>
+  (METHODS.find(([verb, path]) => verb.test(method) && path.test(pathname))?.slice(2) as string[]) ?? [
+    `${method} ${pathname}`,
+  ];
+
+export function refuse(response, code: number, message: string) {
+  response.writeHead(code, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ error: { code, message, errors: [{ domain: 'global', message }] } }));
+}
+
+/** `endpoint` is the proxy in front of it. */
+export async function startFakeGcs(sandbox: Sandbox, endpoint: string) {
+  const [port] = await freePorts(1);
+  const flags = `-scheme http -host 127.0.0.1 -port ${port} -backend memory -public-host ${new URL(endpoint).host} -external-url ${endpoint} -log-level error`;
+  const [inner, server] = [`http://127.0.0.1:${port}`, sandbox.start(fakeGcsServer(), flags.split(' '))];
+  await until(() => fetch(`${inner}/storage/v1/b`).catch(() => undefined));
+  return { inner, server };
+}
+
 export class GuardedStorage {
   endpoint!: string;
   roles: string[] = [];
@@ -37,9 +56,7 @@ export class GuardedStorage {
   private server!: Running;
   private readonly proxy = createServer((call, response) => {
     const { pathname } = new URL(call.url!, this.inner);
-    const [, , ...needed] = METHODS.find(
-      ([method, path]) => method.test(call.method!) && path.test(pathname),
-    ) ?? [0, 0, `${call.method} ${pathname}`];
+    const needed = permissionsFor(call.method!, pathname);
     const held = this.roles.flatMap((role) => PERMISSIONS[role]);
     needed.forEach((each) => (held.includes(each) ? this.used : this.denied).add(each));
     const lacking = needed.find((each) => !held.includes(each));
@@ -48,22 +65,17 @@ export class GuardedStorage {
       const passOn = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
       return void call.pipe(request(this.inner + call.url, { method, headers }, passOn));
     }
-    const message = `The caller does not have storage.${lacking} access to the Google Cloud Storage bucket.`;
-    response.writeHead(403, { 'content-type': 'application/json' });
-    response.end(
-      JSON.stringify({
-        error: { code: 403, message, errors: [{ domain: 'global', reason: 'forbidden', message }] },
-      }),
+    refuse(
+      response,
+      403,
+      `The caller does not have storage.${lacking} access to the Google Cloud Storage bucket.`,
     );
   });
 
   async start(sandbox: Sandbox) {
     await once(this.proxy.listen(0, '127.0.0.1'), 'listening');
-    const [host, [port]] = [`127.0.0.1:${(this.proxy.address() as AddressInfo).port}`, await freePorts(1)];
-    [this.endpoint, this.inner] = [`http://${host}`, `http://127.0.0.1:${port}`];
-    const flags = `-scheme http -host 127.0.0.1 -port ${port} -backend memory -public-host ${host} -external-url ${this.endpoint}`;
-    this.server = sandbox.start(fakeGcsServer(), flags.split(' '));
-    await until(() => fetch(`${this.inner}/storage/v1/b`).catch(() => undefined));
+    this.endpoint = `http://127.0.0.1:${(this.proxy.address() as AddressInfo).port}`;
+    ({ inner: this.inner, server: this.server } = await startFakeGcs(sandbox, this.endpoint));
   }
 
   async createBucket(name: string) {

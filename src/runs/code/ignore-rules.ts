@@ -1,0 +1,95 @@
+/** Which files of a folder are left out, by git's rules. */
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+
+// Secrets, and what a synth or a deploy writes: it would make each deploy a new run. Changing the list restarts users' jobs.
+const BY_DEFAULT = [
+  '.git',
+  '.env',
+  '.env.*',
+  '*.tfstate',
+  '*.tfstate.*',
+  '.terraform',
+  'terraform.d',
+  'cdktf.out',
+  'node_modules',
+  '.venv',
+  '__pycache__',
+  '.DS_Store',
+];
+
+interface Rules {
+  /** The folder that their paths start at. */
+  readonly folder: string;
+  readonly patterns: Ignore;
+}
+
+// A Mac may spell a name in one Unicode form, and its editor in another.
+const patternsOf = (text: string): Ignore =>
+  ignore({ ignorecase: false, allowRelativePaths: true }).add(text.normalize('NFC'));
+
+function verdictOf({ folder, patterns }: Rules, path: string, isFolder: boolean): boolean | undefined {
+  const name = relative(folder, path).split(sep).join('/').normalize('NFC');
+  const { ignored, unignored } = patterns.test(isFolder ? `${name}/` : name);
+  return ignored || (unignored ? false : undefined);
+}
+
+export class IgnoreRules {
+  /** `onUnreadable` is given a `.gitignore` that git would not understand either. */
+  public static of(
+    root: string,
+    exclude: readonly string[],
+    onUnreadable: (path: string) => never,
+  ): IgnoreRules {
+    const own = [exclude, BY_DEFAULT].map((lines) => ({
+      folder: root,
+      patterns: patternsOf(lines.join('\n')),
+    }));
+    // The user has named the folder, so a file that ignores all of it is not about what is in it.
+    const above = foldersAbove(root)
+      .flatMap((folder) => gitignoreIn(folder, onUnreadable))
+      .filter((rules) => !verdictOf(rules, root, true));
+    return new IgnoreRules(own, above, onUnreadable);
+  }
+
+  private constructor(
+    private readonly own: readonly Rules[],
+    /** The nearest first. */
+    private readonly gitignores: readonly Rules[],
+    private readonly onUnreadable: (path: string) => never,
+  ) {}
+
+  public inside(folder: string): IgnoreRules {
+    const nearest = gitignoreIn(folder, this.onUnreadable);
+    return new IgnoreRules(this.own, [...nearest, ...this.gitignores], this.onUnreadable);
+  }
+
+  public leaveOut(path: string, isFolder: boolean): boolean {
+    for (const rules of [...this.own, ...this.gitignores]) {
+      // A folder that a nearer rule took back is not left out a second time by way of its files.
+      const verdict = verdictOf(rules, path, isFolder);
+      if (
+        verdict !== undefined &&
+        !(verdict && dirname(path) !== rules.folder && verdictOf(rules, dirname(path), true))
+      )
+        return verdict;
+    }
+    return false;
+  }
+}
+
+function gitignoreIn(folder: string, onUnreadable: (path: string) => never): Rules[] {
+  const path = join(folder, '.gitignore');
+  if (!existsSync(path)) return [];
+  const text = new TextDecoder().decode(readFileSync(path));
+  return text.includes('\0') ? onUnreadable(path) : [{ folder, patterns: patternsOf(text) }];
+}
+
+/** Up to the repository's root or, outside one, to the project's folder. The nearest comes first. */
+function foldersAbove(root: string): string[] {
+  const line = [root];
+  while (dirname(line.at(-1)!) !== line.at(-1)) line.push(dirname(line.at(-1)!));
+  const repository = line.findIndex((folder) => existsSync(join(folder, '.git')));
+  return line.slice(1, (repository >= 0 ? repository : line.indexOf(process.cwd())) + 1);
+}
