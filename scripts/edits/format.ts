@@ -4,6 +4,8 @@ import type { TerraformStack } from 'cdktf';
 export const EFFECTS = {
   'in place': 'Google or Kubernetes changes the resource, and its TPUs are kept.',
   'recreates nodes': 'The pool stays, but GKE recreates every node, which ends what runs there.',
+  'restarts job':
+    'The job stops and starts anew on every host, even if it had ended. A TPU that is up is kept.',
   replace: 'The resource is destroyed and created again. A TPU has to find capacity anew.',
   'add or remove': 'Resources come or go, and the others are left alone.',
   refused: 'The plan fails before anything is touched, and says what to do.',
@@ -98,6 +100,8 @@ export interface EditRoute {
   readonly existing?: Record<string, object>;
   /** Set if its constructs need a Kubernetes control plane. */
   readonly inCluster?: boolean;
+  /** Set if its constructs write objects to buckets. */
+  readonly hasObjects?: boolean;
   /** Declares the providers, and whatever the copies share. No edit may touch these. */
   setUp(stack: TerraformStack, endpoints: Endpoints): Record<string, unknown>;
   readonly tables: EditTable[];

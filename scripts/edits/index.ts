@@ -4,12 +4,14 @@ import type { EditRoute } from './format';
 import { gke } from './gke';
 import { gkeCluster } from './gke-cluster';
 import { gkeWorkloads } from './gke-workloads';
+import { runs } from './runs';
 import { surroundings } from './surroundings';
 import { tpuNode } from './tpu-node';
 
 /** In the order of docs/changes.md. */
 export const EDIT_ROUTES: EditRoute[] = [
   cloudTpu,
+  runs,
   computeEngine,
   gke,
   gkeCluster,

@@ -9,6 +9,7 @@ const GUIDES: [title: string, file: string, classes: string[]][] = [
   ['Shapes', 'shapes.md', ['Accelerator']],
   ['Private TPUs', 'private-tpus.md', ['TpuNetwork', 'TpuIdentity', 'TpuBucket', 'TpuApis']],
   ['Startup scripts', 'startup-scripts.md', ['StartupScript']],
+  ['Run a job', 'runs.md', ['TpuRun']],
   ['Clusters and pools', 'gke.md', ['TpuCluster', 'TpuNodePool', 'TpuComputeClass']],
   ['Training', 'gke-training.md', ['TpuJob']],
   ['Serving', 'gke-serving.md', ['TpuService']],

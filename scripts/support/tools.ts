@@ -61,6 +61,8 @@ const TRAINER = [
   'google-cloud-storage==3.18.2',
 ];
 
+const PYTEST = 'pytest==8.4.2';
+
 const JOBSET_DEFINITION = 'jobset.x-k8s.io_jobsets.yaml';
 
 export const fakeGcsServer = (): string =>
@@ -77,14 +79,17 @@ export function jobSetDefinition(): string {
   return join(folder, JOBSET_DEFINITION);
 }
 
-/** A Python that has JAX and Orbax. It takes Python 3.11 or later. */
-export function trainerPython(): string {
-  const folder = installed(TRAINER[0], (into) => {
+function environmentWith(packages: string[]): string {
+  return installed(packages[0], (into) => {
     run('python3', ['-m', 'venv', into]);
-    run(join(into, 'bin/python'), ['-m', 'pip', 'install', '--quiet', '--no-compile', ...TRAINER]);
+    run(join(into, 'bin/python'), ['-m', 'pip', 'install', '--quiet', '--no-compile', ...packages]);
   });
-  return join(folder, 'bin/python');
 }
+
+/** A Python that has JAX and Orbax. It takes Python 3.11 or later. */
+export const trainerPython = (): string => join(environmentWith(TRAINER), 'bin/python');
+
+export const pytest = (): string => join(environmentWith([PYTEST]), 'bin/pytest');
 
 /** The wheels that the example's hosts install, but for libtpu, which a CPU has no use for. */
 export function runWheels(): string {
@@ -99,7 +104,7 @@ export function runWheels(): string {
 
 export function installEverything(): void {
   (Object.keys(PINS) as Tool[]).forEach(prefixOf);
-  [jobSetDefinition, trainerPython, fakeGcsServer, runWheels].forEach((install) => install());
+  [jobSetDefinition, trainerPython, fakeGcsServer, runWheels, pytest].forEach((install) => install());
 }
 
 export const PLATFORM = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;

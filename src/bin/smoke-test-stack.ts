@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Synthesize } from '../cli/smoke-test/command';
+import { SMOKE_JOB, SMOKE_RUN } from '../cli/smoke-test/run';
 
 /** cdktf is loaded only here, so that the other commands work where it is not installed. */
 export const synthesizeSmokeTest: Synthesize = async (folder, name, flags) => {
@@ -9,19 +10,36 @@ export const synthesizeSmokeTest: Synthesize = async (folder, name, flags) => {
       throw new Error('It needs cdktf. Run `npm install cdktf constructs` beside this package.');
     },
   );
-  const { QueuedResource, TpuApiProvider, TpuReport } = await import('../index.js');
+  const { ProviderVersions, QueuedResource, TpuApiProvider, TpuBucket, TpuReport, TpuRun } =
+    await import('../index.js');
   const app = new App({ outdir: folder });
   const stack = new TerraformStack(app, 'smoke-test');
   new LocalBackend(stack, { path: join(folder, 'terraform.tfstate') });
   new TpuApiProvider(stack, 'provider', { project: flags.project, zone: flags.zone });
+  // A run installs JAX, so its host needs a way out.
+  const networkConfig = flags.run ? { enableExternalIps: true } : undefined;
   const request = new QueuedResource(stack, 'tpu', {
     name,
-    nodeSpecs: [{ node: { acceleratorType: flags.acceleratorType } }],
+    nodeSpecs: [{ node: { acceleratorType: flags.acceleratorType, networkConfig } }],
     // If this machine dies while the request is queued, Google must not serve it later.
     queueingPolicy: { validUntilDuration: flags.wait },
     waitUntilActive: true,
     timeouts: { create: flags.wait },
   });
+  if (flags.run) {
+    const { GoogleProvider } = await import('@cdktf/provider-google/lib/provider/index.js');
+    new GoogleProvider(stack, 'google', { project: flags.project, zone: flags.zone });
+    ProviderVersions.google(stack, '>= 6.49.2, < 8');
+    new TpuRun(stack, 'run', {
+      name: SMOKE_RUN,
+      runOn: request,
+      bucket: new TpuBucket(stack, 'bucket', { name, forceDestroy: true }),
+      python: '3.11',
+      setup: "uv pip install 'jax[tpu]'",
+      command: ['python', '-c', SMOKE_JOB],
+      maxRestarts: 1,
+    });
+  }
   new TerraformOutput(stack, 'workers', { value: request.workerIps });
   app.synth();
   return TpuReport.of(stack);

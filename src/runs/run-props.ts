@@ -23,11 +23,11 @@ import {
 } from '../validation/readers';
 import { duration } from '../validation/values';
 
-/** What becomes of a run's TPU when the run has succeeded or failed. */
+/** The fate of a run's TPU when the run has succeeded or failed. */
 export enum WhenDone {
-  /** `keep` deletes it, so that its bill stops. */
+  /** `keep` deletes the TPU, so that its bill stops. */
   RELEASE = 'RELEASE',
-  /** It stays, and bills, for your next edit. */
+  /** The TPU stays, and bills, for your next edit. */
   KEEP = 'KEEP',
 }
 
@@ -108,7 +108,7 @@ export interface TpuRunProps {
    */
   readonly requireDoneFile?: boolean;
   /**
-   * What becomes of the TPU when the run has succeeded or failed.
+   * Whether the TPU is released or kept when the run has succeeded or failed.
    * @default WhenDone.RELEASE
    */
   readonly whenDone?: WhenDone;

@@ -44,9 +44,9 @@ export class TpuRun extends Construct implements ITerraformDependable {
   public readonly resource: StorageBucketObject;
   /** The name by which the command knows it. */
   public readonly name: string;
-  /** Its folder in the bucket, as a `gs://` URL. */
+  /** The run's folder in the bucket, as a `gs://` URL. */
   public readonly url: string;
-  /** What the job has as `TPU_RUN_CHECKPOINTS`. It stays the same over edits and attempts. */
+  /** The URL that the job has as `TPU_RUN_CHECKPOINTS`. It stays the same over edits and attempts. */
   public readonly checkpointUrl: string;
   /** The account that the job acts as: the TPU's, or else a new one. Grant it whatever else the job reads. */
   public readonly identity: ITpuIdentity;

@@ -8,11 +8,15 @@ import { ROOT } from '../../scripts/support/root';
 import { binary } from '../../scripts/support/tools';
 import { outside } from '../e2e/support/pack';
 import { useProjects } from '../e2e/support/project';
-import { besideClone, CDKTF, initProject, manualBlock } from './user';
 import { everyConstruct } from './every-construct/stack';
+import { besideClone, CDKTF, initProject, manualBlock } from './user';
 
 const world = useProjects();
-const env = { ...SHORT_LIVED_JVM, MAVEN_OPTS: `-Dmaven.repo.local=${MAVEN_REPOSITORY}` };
+const env = {
+  ...SHORT_LIVED_JVM,
+  TRAINING_CODE: join(ROOT, 'examples/training-run'),
+  MAVEN_OPTS: `-Dmaven.repo.local=${MAVEN_REPOSITORY}`,
+};
 const HELM =
   '<dependency><groupId>com.hashicorp</groupId><artifactId>cdktf-provider-helm</artifactId><version>12.1.2</version></dependency>';
 let example;

@@ -43,6 +43,17 @@ def test_every_construct_gives_the_json_that_typescript_does():
             {"spot": True, "wait_for": "20m"},
         ],
     )
+    tpu.TpuRun(
+        stack,
+        "run",
+        run_on=request,
+        bucket=bucket,
+        code=str(Path(__file__).parents[2] / "examples/training-run"),
+        requirements="requirements.txt",
+        command=["python", "train.py", "${HOME}"],
+        secrets={"HF_TOKEN": "hf-token"},
+        when_done=tpu.WhenDone.KEEP,
+    )
     vm = tpu.TpuVm(
         stack,
         "vm",

@@ -1,5 +1,5 @@
 /** Every public prop of every construct, read from the declarations, so that a new prop is tried without a new test. */
-import { TpuCluster, TpuComputeClass, TpuIdentity, TpuNetwork } from 'cdktf-google-tpu';
+import { TpuBucket, TpuCluster, TpuComputeClass, TpuIdentity, TpuNetwork, TpuVm } from 'cdktf-google-tpu';
 import { constructClasses, publicSurface } from '../../scripts/generators/public-surface';
 
 const surface = publicSurface();
@@ -41,6 +41,13 @@ export const existingCluster = (stack, name = 'ours') =>
 export const computeClass = (stack, name = 'shared') =>
   new TpuComputeClass(stack, name, { ...shape, name, cluster: existingCluster(stack), deploy: false });
 
+const runBucket = (stack) => TpuBucket.fromName(stack, 'runs', 'runs');
+export const carrier = (stack, id) =>
+  new TpuVm(stack, id, {
+    ...shape,
+    identity: TpuIdentity.fromEmail(stack, `${id}-account`, 'hosts@my-project.iam.gserviceaccount.com'),
+  });
+
 const LEAST_PROPS = {
   TpuNode: { acceleratorType: 'v3-8', tensorflowVersion: '2.12.0' },
   TpuVm: shape,
@@ -55,6 +62,11 @@ const LEAST_PROPS = {
   TpuComputeClass: (stack) => ({ ...shape, cluster: existingCluster(stack) }),
   TpuJob: (stack) => ({ runOn: computeClass(stack), image: 'python' }),
   TpuService: (stack) => ({ runOn: computeClass(stack), image: 'python' }),
+  TpuRun: (stack) => ({
+    runOn: carrier(stack, `tpu${stack.node.children.length}`),
+    bucket: runBucket(stack),
+    command: ['true'],
+  }),
   TpuNetwork: {},
   TpuIdentity: {},
   TpuBucket: {},

@@ -6,12 +6,14 @@ import { Command } from 'commander';
 import { examples, EXIT, exitWith, stopSignal, UsageError } from '../run';
 import { Terraform } from '../stack/terraform';
 import { isConfirmed } from '../terminal';
+import { hasRunSucceeded } from './run';
 
 export interface SmokeTestFlags {
   readonly project?: string;
   readonly zone: string;
   readonly acceleratorType: string;
   readonly wait: string;
+  readonly run?: boolean;
   readonly yes?: boolean;
 }
 
@@ -33,6 +35,7 @@ export const smokeTestCommand = (program: string, synthesize: Synthesize): Comma
     .option('--zone <zone>', 'the zone', 'us-west4-a')
     .option('--accelerator-type <type>', 'the TPU', 'v5litepod-1')
     .option('--wait <duration>', 'how long to wait for it', '15m')
+    .option('--run', 'also run a JAX job on it, with a bucket and an account of its own')
     .option('--yes', 'do not ask')
     .addHelpText('after', examples([`${program} --project my-project`, 'One v5e chip, for a few minutes']))
     .action(async (flags: SmokeTestFlags) =>
@@ -40,12 +43,17 @@ export const smokeTestCommand = (program: string, synthesize: Synthesize): Comma
     );
 
 /** Returns whether the TPU came up, and whether it is gone again. */
-async function deployAndDestroy(terraform: Terraform): Promise<{ passed: boolean; isClean: boolean }> {
+async function deployAndDestroy(
+  terraform: Terraform,
+  check?: (stop: AbortSignal) => Promise<boolean>,
+): Promise<{ passed: boolean; isClean: boolean }> {
   // Only the apply is interrupted, so that a second Ctrl-C cannot cut the clean-up short.
   const stop = stopSignal();
   if (!(await terraform.show(['init', '-input=false'])) || stop.aborted)
     return { passed: false, isClean: true };
-  const passed = await terraform.show(['apply', '-input=false', '-auto-approve'], stop);
+  const passed =
+    (await terraform.show(['apply', '-input=false', '-auto-approve'], stop)) &&
+    (await (check?.(stop) ?? true));
   return { passed, isClean: await terraform.show(['destroy', '-input=false', '-auto-approve']) };
 }
 
@@ -66,7 +74,10 @@ async function smokeTest(flags: SmokeTestFlags, synthesize: Synthesize): Promise
     console.log(`${report}\n\nProject ${project} is billed ${price} for the minutes that the TPU exists.`);
     if (!yes && !(await isConfirmed('\nCreate it?', process.stdout))) throw new Error('Nothing was created.');
 
-    const { passed, isClean } = await deployAndDestroy(new Terraform(stackFolder));
+    const { passed, isClean } = await deployAndDestroy(
+      new Terraform(stackFolder),
+      flags.run ? (stop) => hasRunSucceeded(name, project, stop) : undefined,
+    );
     keepsState = !isClean;
     const command = `gcloud compute tpus queued-resources delete ${name} --project=${project} --zone=${zone} --force`;
     if (!isClean)
@@ -75,7 +86,7 @@ async function smokeTest(flags: SmokeTestFlags, synthesize: Synthesize): Promise
       );
     console.log(
       passed
-        ? 'Passed: the TPU became ACTIVE, and is gone again.'
+        ? `Passed: the TPU became ACTIVE, ${flags.run ? 'ran its job, ' : ''}and is gone again.`
         : 'Failed: see above. Nothing is left running.',
     );
     return passed;

@@ -29,10 +29,22 @@ interface Rules {
 const patternsOf = (text: string): Ignore =>
   ignore({ ignorecase: false, allowRelativePaths: true }).add(text.normalize('NFC'));
 
-function verdictOf({ folder, patterns }: Rules, path: string, isFolder: boolean): boolean | undefined {
-  const name = relative(folder, path).split(sep).join('/').normalize('NFC');
-  const { ignored, unignored } = patterns.test(isFolder ? `${name}/` : name);
+const nameIn = ({ folder }: Rules, path: string): string =>
+  relative(folder, path).split(sep).join('/').normalize('NFC');
+
+function verdictOf(rules: Rules, path: string, isFolder: boolean): boolean | undefined {
+  const { ignored, unignored } = rules.patterns.test(nameIn(rules, path) + (isFolder ? '/' : ''));
   return ignored || (unignored ? false : undefined);
+}
+
+/** The rules for what is in a folder that is taken, although they may leave the folder itself out. */
+function within(rules: Rules, folder: string): Rules {
+  if (folder === rules.folder || !verdictOf(rules, folder, true)) return rules;
+  const steps = nameIn(rules, folder)
+    .replace(/[\\*?[]/g, '\\$&')
+    .split('/');
+  const takenBack = steps.map((_, index) => `!/${steps.slice(0, index + 1).join('/')}/`);
+  return { ...rules, patterns: patternsOf('').add(rules.patterns).add(takenBack) };
 }
 
 export class IgnoreRules {
@@ -46,10 +58,11 @@ export class IgnoreRules {
       folder: root,
       patterns: patternsOf(lines.join('\n')),
     }));
-    // The user has named the folder, so a file that ignores all of it is not about what is in it.
+    // The user has named the folder, so a file that ignores whatever is in it is not about the run.
     const above = foldersAbove(root)
       .flatMap((folder) => gitignoreIn(folder, onUnreadable))
-      .filter((rules) => !verdictOf(rules, root, true));
+      .map((rules) => within(rules, root))
+      .filter((rules) => !verdictOf(rules, join(root, 'any-file'), false));
     return new IgnoreRules(own, above, onUnreadable);
   }
 
@@ -62,18 +75,14 @@ export class IgnoreRules {
 
   public inside(folder: string): IgnoreRules {
     const nearest = gitignoreIn(folder, this.onUnreadable);
-    return new IgnoreRules(this.own, [...nearest, ...this.gitignores], this.onUnreadable);
+    const entered = (all: readonly Rules[]): Rules[] => all.map((rules) => within(rules, folder));
+    return new IgnoreRules(entered(this.own), [...nearest, ...entered(this.gitignores)], this.onUnreadable);
   }
 
   public leaveOut(path: string, isFolder: boolean): boolean {
     for (const rules of [...this.own, ...this.gitignores]) {
-      // A folder that a nearer rule took back is not left out a second time by way of its files.
       const verdict = verdictOf(rules, path, isFolder);
-      if (
-        verdict !== undefined &&
-        !(verdict && dirname(path) !== rules.folder && verdictOf(rules, dirname(path), true))
-      )
-        return verdict;
+      if (verdict !== undefined) return verdict;
     }
     return false;
   }

@@ -31,6 +31,7 @@ const BESIDE: [RegExp, object][] = [
   [/^TpuNodePool.zones/, { location: 'us-east5' }],
   [/^TpuComputeClass.(capacityOptions|placementPolicyName)/, HOSTS],
   [/^TpuCluster.(project|provider)/, { podRangeName: 'pods' }],
+  [/^TpuRun.exclude/, { code: 'examples/training-run' }],
   [/^TpuFleet.dataDisks/, { size: 1 }],
 ];
 /** The same, inside a prop. */
@@ -163,7 +164,9 @@ test.each(CONSTRUCTS)('%s', async (name) => {
 
     for (const value of [tokenFor(leaf), ...awkwardValues(leaf, SEED + index)]) {
       const text = textOf(value);
-      const isMarked = typeof value === 'function' || new RegExp(MARK, 'i').test(inspect(value));
+      // A pattern shows only in which files it leaves out.
+      const isMarked =
+        title !== 'exclude' && (typeof value === 'function' || new RegExp(MARK, 'i').test(inspect(value)));
       if (text && isMarked && !new RegExp(MARK, 'i').test(text)) faults.push(`${tried.at(-1)} is dropped`);
     }
   });

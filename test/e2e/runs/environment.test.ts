@@ -1,6 +1,8 @@
 /** What a job is given, and how bad input ends. */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { offerProvider } from '../../../scripts/support/tools';
+import { COMMAND } from '../../support/command';
 import { offlinePackages, runTest, type RunWorld } from '../support/runs/world';
 
 const ONE_HOST = { sliceCount: 1 };
@@ -140,3 +142,31 @@ runTest("an image is pulled with the host's own login, and run with what libtpu 
     world.google.get('projects/my-project/locations/us/repositories/images/iam/policy').bindings,
   ).toHaveLength(1);
 });
+
+runTest(
+  'smoke-test --run takes a JAX job through a kill to its end, and leaves nothing',
+  async (world) => {
+    const { endpoints, sandbox } = world;
+    world.hostEnv = { ...offlinePackages(sandbox.folder()), JAX_PLATFORMS: 'cpu' };
+    offerProvider(sandbox.home, 'google7');
+    const { status, stdout } = await world.sandbox.start(
+      COMMAND,
+      'smoke-test --project my-project --run --yes'.split(' '),
+      {
+        env: {
+          ...world.project.env,
+          TPUAPI_ENDPOINT: world.emulator.endpoint,
+          GOOGLE_IAM_CUSTOM_ENDPOINT: endpoints.iamCustomEndpoint,
+          GOOGLE_IAM_BETA_CUSTOM_ENDPOINT: endpoints.iamCustomEndpoint,
+          GOOGLE_RESOURCE_MANAGER_CUSTOM_ENDPOINT: endpoints.resourceManagerCustomEndpoint,
+        },
+      },
+    ).finished;
+    expect([status, stdout]).toEqual([
+      0,
+      expect.stringMatching(/The run is SUCCEEDED[^]*Passed: .*ran its job/),
+    ]);
+    expect([world.emulator.queuedResources, [...world.google.resources.keys()]]).toEqual([[], []]);
+  },
+  0.1,
+);

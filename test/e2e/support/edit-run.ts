@@ -13,6 +13,7 @@ import { Sandbox } from '../../../scripts/support/sandbox';
 import { GoogleStandIn } from './google-stand-in';
 import type { ControlPlane } from './kubernetes/control-plane';
 import { Project, unwrapped } from './project';
+import { RunStorage } from './runs/storage';
 
 export interface Cell {
   readonly table: EditTable;
@@ -64,6 +65,7 @@ export class EditRun {
   private readonly paths = new Map<string, string>();
   private project!: Project;
   private endpoints;
+  private storage?: RunStorage;
   private finished?: Promise<void>;
 
   constructor(
@@ -83,10 +85,20 @@ export class EditRun {
     const [sandbox, emulator] = [await Sandbox.open(), await TpuEmulator.start()];
     try {
       this.endpoints = { google: await this.google.start(), tpuApi: emulator.endpoint };
+      if (this.route.hasObjects) {
+        this.storage = new RunStorage(
+          this.google,
+          new URL(this.endpoints.google.storageCustomEndpoint).origin,
+          1,
+        );
+        await this.storage.start(sandbox);
+        this.endpoints.google.storageCustomEndpoint = `${this.storage.endpoint}/storage/v1/`;
+      }
       this.project = new Project(sandbox, emulator);
       await this.deployAndEdit();
     } finally {
       this.google.stop();
+      await this.storage?.stop();
       sandbox.close();
       await emulator.stop();
     }
@@ -173,6 +185,17 @@ export class EditRun {
     }));
   }
 
+  private async specs() {
+    const { storage } = this;
+    const ofBuckets = (storage ? this.google.all('b') : []).map(async ([, { name: bucket }]) => {
+      const names = (await storage!.list(bucket)).filter(({ name }) => name.endsWith('.json'));
+      return Promise.all(
+        names.map(async ({ name }) => JSON.parse(String(await storage!.read(bucket, name)))),
+      );
+    });
+    return (await Promise.all(ofBuckets)).flat();
+  }
+
   private async holdings() {
     const { nodes, queuedResources } = this.project.emulator;
     const resources = [...this.google.resources].flatMap(([path, resource]) =>
@@ -180,7 +203,7 @@ export class EditRun {
         ? resource.bindings.flatMap(({ role, members }) => members.map((member) => [path, role, member]))
         : [[path, resource]],
     );
-    return [...resources, ...nodes, ...queuedResources, ...(await this.objects())]
+    return [...resources, ...nodes, ...queuedResources, ...(await this.objects()), ...(await this.specs())]
       .map((each) => JSON.stringify(each))
       .sort();
   }

@@ -36,6 +36,10 @@ function judge(run: EditRun, cell: Cell) {
     expect(own(run.errors)).toContain(edit.error ?? edit.prop);
   } else if (effect === 'nothing') {
     expect([effectOf(actions), after]).toEqual(['in place', before]);
+  } else if (effect === 'restarts job') {
+    expect(actions).toEqual(valueFor(edit.plan, copy) ?? ['replace Agent', 'update Default']);
+    expect(/"runId":"\w+"/.exec(after)![0]).not.toBe(/"runId":"\w+"/.exec(before)![0]);
+    expectArrived(cell, copy, before, after);
   } else {
     const usual =
       effect === 'replace' ? (table.columns[column].replaced ?? ['replace Default']) : ['update Default'];

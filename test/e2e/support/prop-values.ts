@@ -4,7 +4,7 @@ import { DataResource, TerraformIterator } from 'cdktf';
 import { TpuBucket, TpuIdentity, TpuNetwork } from 'cdktf-google-tpu';
 import fc from 'fast-check';
 import { awkwardText } from '../../support/arbitraries';
-import { computeClass, existingCluster, type Prop } from '../../support/public-props';
+import { carrier, computeClass, existingCluster, type Prop } from '../../support/public-props';
 
 const KEYS = 'projects/my-project/locations/us-east5/keyRings/r/cryptoKeys';
 const DURATIONS = ['7200s', '10800s'];
@@ -32,6 +32,10 @@ const BY_NAME = {
   impersonateServiceAccount: EMAILS,
   endpoint: ['https://one.example.com', 'https://two.example.com'],
   kmsKeyName: [`${KEYS}/one`, `${KEYS}/two`],
+  code: ['examples/training-run', 'examples/python'],
+  exclude: [['*.txt'], ['*.py']],
+  requirements: ['examples/training-run/requirements.txt', 'examples/python/requirements.txt'],
+  python: ['3.12', '3.13'],
   mountPath: ['/mnt/one', '/mnt/two'],
   mode: ['READ_ONLY', 'READ_WRITE'],
   scope: ['NO_UPGRADES', 'NO_MINOR_UPGRADES', ['marked-one'], ['marked-two']],
@@ -63,6 +67,9 @@ const BY_NAME = {
       'delete',
       'waitFor',
       'expiresAfter',
+      'stopGrace',
+      'silenceLimit',
+      'linger',
       'minDuration',
       'maxRunDuration',
       'validUntilDuration',
@@ -80,6 +87,8 @@ const BY_TYPE: [RegExp, unknown[]][] = [
   [/^string/, NAMES],
   [/^number/, [2, 3]],
   [/^CapacityType$/, ['SPOT', 'RESERVED']],
+  [/^WhenDone$/, ['KEEP', 'RELEASE']],
+  [/^ITpuHosts$/, NAMES.map((name) => (stack) => carrier(stack, name))],
   [/^ControlPlaneEndpoint$/, ['PRIVATE', 'DNS']],
   [/SecretKeyRef \}$/, NAMES.map((name) => ({ TOKEN: { name } }))],
   [/^ITpuCluster$/, NAMES.map((name) => (stack) => existingCluster(stack, name))],

@@ -37,6 +37,15 @@ class EveryConstruct {
             CapacityOption.builder().reservationName(reservation.getReservationName()).build(),
             CapacityOption.builder().spot(true).waitFor("20m").build()))
         .build();
+    TpuRun.Builder.create(stack, "run")
+        .runOn(request)
+        .bucket(bucket)
+        .code(System.getenv("TRAINING_CODE"))
+        .requirements("requirements.txt")
+        .command(List.of("python", "train.py", "${HOME}"))
+        .secrets(Map.of("HF_TOKEN", "hf-token"))
+        .whenDone(WhenDone.KEEP)
+        .build();
     var vm = TpuVm.Builder.create(stack, "vm")
         .acceleratorType(Accelerator.fromTopology("v6e", "2x2"))
         .networkConfigs(List.of(NetworkConfig.builder().enableExternalIps(true).build()))

@@ -1,7 +1,9 @@
 /** Written again in test/python/test_every_construct.py and in EveryConstruct.java. */
+import { join } from 'node:path';
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { TerraformOutput, TerraformStack, Testing } from 'cdktf';
 import * as tpu from 'cdktf-google-tpu';
+import { ROOT } from '../../../scripts/support/root';
 
 export function everyConstruct() {
   const stack = new TerraformStack(Testing.app(), 'app');
@@ -29,6 +31,15 @@ export function everyConstruct() {
       'echo "${HOSTNAME} héllo"',
     ]),
     capacityOptions: [{ reservationName: reservation.reservationName }, { spot: true, waitFor: '20m' }],
+  });
+  new tpu.TpuRun(stack, 'run', {
+    runOn: request,
+    bucket,
+    code: join(ROOT, 'examples/training-run'),
+    requirements: 'requirements.txt',
+    command: ['python', 'train.py', '${HOME}'],
+    secrets: { HF_TOKEN: 'hf-token' },
+    whenDone: tpu.WhenDone.KEEP,
   });
   const vm = new tpu.TpuVm(stack, 'vm', {
     acceleratorType: tpu.Accelerator.fromTopology('v6e', '2x2'),
