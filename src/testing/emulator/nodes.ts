@@ -24,10 +24,11 @@ export class Nodes {
     checkNode(body);
     const [zone, capacityType] = [zoneOf(parent), capacityTypeOf({}, body)];
     this.supply.offers.check(zone, body);
-    this.supply.takeQuota(zone, capacityType);
+    this.supply.takeQuota(zone, capacityType, body);
     const node = this.add(parent, id, body);
     const happen = (): void => {
-      const failure = operation.failure ?? this.supply.takeCapacity(zone, capacityType) ?? cutShort(node);
+      const failure =
+        operation.failure ?? this.supply.takeCapacity(zone, capacityType, body) ?? cutShort(node);
       if (failure) this.remove(node);
       else this.boot(node);
       operation.finish(node, failure);

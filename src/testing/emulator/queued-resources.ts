@@ -55,7 +55,7 @@ export class QueuedResources {
     const progress = { parent, capacityType, slices, failure: operation.laterFailure, nodes: [] };
     const taken = this.all.has(name) ? name : this.takenNodeName(progress);
     if (taken) throw new Refusal(409, `Resource '${taken}' already exists`);
-    this.supply.takeQuota(zoneOf(parent), capacityType);
+    this.supply.takeQuota(zoneOf(parent), capacityType, specs[0].node!);
 
     const nodeSpec = this.echoesMultisliceParams
       ? specs
@@ -151,7 +151,7 @@ export class QueuedResources {
   private provision(request: StoredRequest): boolean | void {
     const progress = this.progress.get(request)!;
     const { parent, capacityType, slices, failure } = progress;
-    const lack = this.supply.takeCapacity(zoneOf(parent), capacityType);
+    const lack = this.supply.takeCapacity(zoneOf(parent), capacityType, slices[0].node!);
     if (lack) return capacityType === 'RESERVED' && this.fail(request, lack);
     const taken = this.takenNodeName(progress);
     if (taken) return this.fail(request, { code: 6, message: `Resource '${taken}' already exists` });

@@ -1,5 +1,6 @@
 import { oneOf } from './faults';
 import { Refusal } from './http';
+import { typeOf } from './node-defaults';
 import { Offers } from './offers';
 import { type NodeBody, regionOf, type RequestBody, type Status } from './stored';
 
@@ -16,12 +17,18 @@ export interface Shortage {
    */
   readonly capacityType?: string;
   /**
+   * An accelerator type in Google's spelling, such as `v5litepod-16`.
+   * @default - every type
+   */
+  readonly acceleratorType?: string;
+  /**
    * How many more nodes or requests get through first.
    * @default 0
    */
   readonly after?: number;
 }
 
+const SCOPE = ['zone', 'capacityType', 'acceleratorType'] as const;
 const CAPACITY_TYPES = ['ON_DEMAND', 'SPOT', 'RESERVED', 'FLEX_START'];
 
 export function capacityTypeOf(request: RequestBody, { schedulingConfig: own = {} }: NodeBody = {}): string {
@@ -36,7 +43,7 @@ export function capacityTypeOf(request: RequestBody, { schedulingConfig: own = {
 
 /** The places in which one thing, capacity or quota, has run out. */
 class Shortages {
-  private entries: { zone?: string; capacityType?: string; left: number }[] = [];
+  private entries: (Shortage & { left: number })[] = [];
 
   public add(shortage: Shortage): void {
     this.entries.push({ ...scopeOf(shortage), left: shortage.after ?? 0 });
@@ -44,19 +51,19 @@ class Shortages {
 
   /** Ends the shortages that lie inside the given scope. */
   public end(shortage: Shortage): void {
-    const { zone, capacityType } = scopeOf(shortage);
-    this.entries = this.entries.filter(
-      (each) =>
-        (zone ?? each.zone) !== each.zone || (capacityType ?? each.capacityType) !== each.capacityType,
+    const scope = scopeOf(shortage);
+    this.entries = this.entries.filter((each) =>
+      SCOPE.some((key) => (scope[key] ?? each[key]) !== each[key]),
     );
   }
 
   /** Takes one unit. If there is none, it returns the zone or region that lacks it. */
-  public take(zone: string, capacityType: string): string | undefined {
+  public take(zone: string, capacityType: string, node: NodeBody): string | undefined {
     const matching = this.entries.filter(
       (each) =>
         [undefined, zone, regionOf(zone)].includes(each.zone) &&
-        (each.capacityType ?? capacityType) === capacityType,
+        (each.capacityType ?? capacityType) === capacityType &&
+        [undefined, typeOf(node)].includes(each.acceleratorType),
     );
     const empty = matching.find(({ left }) => left <= 0);
     if (!empty) matching.forEach((each) => each.left--);
@@ -65,13 +72,12 @@ class Shortages {
 }
 
 function scopeOf(shortage: Shortage): Shortage {
-  Object.keys(shortage).forEach((key) =>
-    oneOf("a shortage's key", key, ['zone', 'capacityType', 'after'], true),
-  );
-  const { zone, capacityType } = shortage;
+  Object.keys(shortage).forEach((key) => oneOf("a shortage's key", key, [...SCOPE, 'after'], true));
+  const { zone, capacityType, acceleratorType } = shortage;
   return {
     zone: zone?.trim().toLowerCase(),
     capacityType: capacityType && oneOf('capacityType', capacityType.replace(/[ -]/g, '_'), CAPACITY_TYPES),
+    acceleratorType: acceleratorType?.trim().toLowerCase(),
   };
 }
 
@@ -81,8 +87,8 @@ export class Supply {
   public readonly capacity = new Shortages();
   public readonly quota = new Shortages();
 
-  public takeQuota(zone: string, capacityType: string): void {
-    const lacking = this.quota.take(zone, capacityType);
+  public takeQuota(zone: string, capacityType: string, node: NodeBody): void {
+    const lacking = this.quota.take(zone, capacityType, node);
     if (lacking === undefined) return;
     const metric = ['SPOT', 'FLEX_START'].includes(capacityType) ? 'TPUV6EPreemptible' : 'TPUV6E';
     const scope = lacking === zone ? 'Zone' : 'Region';
@@ -93,8 +99,8 @@ export class Supply {
   }
 
   /** Undefined if the zone has the TPU, and otherwise Google's words for why not. */
-  public takeCapacity(zone: string, capacityType: string): Status | undefined {
-    if (this.capacity.take(zone, capacityType) === undefined) return undefined;
+  public takeCapacity(zone: string, capacityType: string, node: NodeBody): Status | undefined {
+    if (this.capacity.take(zone, capacityType, node) === undefined) return undefined;
     const words =
       capacityType === 'RESERVED'
         ? 'Insufficient reserved capacity. Contact customer support to increase your reservation.'
