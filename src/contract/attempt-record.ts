@@ -1,6 +1,14 @@
 /** One create in one zone, as a state entry and the journal store it. */
 import { BOOL, listOf, type Model, NUMBER, object, STRING, STRINGS } from './fields';
 
+/** A node's slice and its runtime. */
+export const HARDWARE = {
+  acceleratorType: STRING,
+  acceleratorConfig: object({ type: STRING, topology: STRING }),
+  runtimeVersion: STRING,
+};
+export type Hardware = Model<typeof HARDWARE>;
+
 export const CAPACITY_OPTION = {
   spot: BOOL,
   reservationName: STRING,
@@ -10,6 +18,7 @@ export const CAPACITY_OPTION = {
   waitFor: STRING,
   networks: listOf(object({ network: STRING, subnetwork: STRING })),
   tags: STRINGS,
+  ...HARDWARE,
 };
 export type CapacityOption = Model<typeof CAPACITY_OPTION>;
 
@@ -20,6 +29,8 @@ export const ATTEMPT = {
   /** The option that it was asked with, and that option's turn in the hunt. */
   option: object(CAPACITY_OPTION),
   round: NUMBER,
+  /** What it was asked for, whether the option or the resource named that. Unset if its nodes differ. */
+  hardware: object(HARDWARE),
   label: STRING,
   createTime: STRING,
   /** The create's operation, until it is done. */

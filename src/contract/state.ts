@@ -30,6 +30,7 @@ export const COMMON_ATTRIBUTES = {
   state: output(STRING),
   stateReason: output(STRING),
   capacityType: output(STRING),
+  grantedAcceleratorType: output(STRING),
   grantedOption: output(object(CAPACITY_OPTION)),
   health: output(STRING),
   healthReason: output(STRING),

@@ -19,6 +19,7 @@ import { Session } from './life-cycle/session';
 import { schemaMessage } from './protocol/schema';
 import type { Handlers } from './protocol/server';
 import { type Decoded, fromTerraform, fromWire, toWire, type WireValue } from './protocol/values';
+import { acceleratorTypeOf } from './resources/hardware';
 import { node } from './resources/node';
 import { queuedResource } from './resources/queued-resource';
 import { phaseInState, type ResourceType } from './resources/resource-type';
@@ -122,10 +123,13 @@ export function providerHandlers(environment: Environment, interrupt: () => void
       return { diagnostics: diagnostics(session.invocation.isDestroy ? [] : session.leftovers.warnings) };
     }),
 
-    UpgradeResourceState: forResource('load the state of', ({ version, raw }, { attributes }) => {
+    UpgradeResourceState: forResource('load the state of', ({ version, raw }, type) => {
       if (Number(version) > SCHEMA_VERSION)
         throw new Error('A later cdktf-google-tpu wrote it. Upgrade the package.');
-      return { state: toWire(fromTerraform<TpuModel>(parseJson(raw.json), attributes).values, attributes) };
+      const entry = fromTerraform<TpuModel>(parseJson(raw.json), type.attributes).values!;
+      // Earlier releases did not store it, and a refresh that added it would report a change outside Terraform.
+      const grantedAcceleratorType = entry.grantedAcceleratorType ?? acceleratorTypeOf(type, entry);
+      return { state: toWire({ ...entry, grantedAcceleratorType }, type.attributes) };
     }),
 
     ReadResource: forResource('read', async (request, type) => {

@@ -12,6 +12,7 @@ const option = fc.record(
     spot: fc.boolean(),
     race: fc.boolean(),
     waitFor: fc.constant('2m'),
+    acceleratorType: fc.constantFrom('v6e-4', 'v6e-8'),
   },
   { requiredKeys: ['zones', 'waitFor'] },
 );

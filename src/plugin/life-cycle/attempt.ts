@@ -5,6 +5,7 @@ import { type ApiError, diagnose, type Diagnosis } from '../../tpu-api/errors';
 import { parseOwnerLabel } from '../../tpu-api/owner-label';
 import { pathOf, type ResourceName } from '../../tpu-api/resource-name';
 import { isGranted, type Phase, type TpuStatus } from '../../tpu-api/status';
+import { grantedHardware, hardwareOf } from '../resources/hardware';
 import { phaseInState, type Remote } from '../resources/resource-type';
 import type { Action } from './action';
 import { labelOn, looksOwn, requestIdOf } from './ownership';
@@ -28,7 +29,7 @@ export class Attempt<M extends TpuModel> {
   public static recordedIn<M extends TpuModel>(action: Action<M>, entry: M): Attempt<M>[] {
     const { zone, createTime, capacityType = action.type.capacityType(entry), grantedOption: option } = entry;
     const own = entry.state === GONE ? [] : [{ zone, createTime, capacityType, option }];
-    const attempts = (entry.attempts ?? own).map((record) => new Attempt(action.fork(), record));
+    const attempts = (entry.attempts ?? own).map((record) => Attempt.ofEntry(action, entry, record));
     const phase = phaseInState(action.type, entry);
     const running = phase === 'running' && attempts.find(({ record }) => record.createTime === createTime);
     if (running) running.stored = { state: entry.state!, phase, reason: '' };
@@ -44,7 +45,13 @@ export class Attempt<M extends TpuModel> {
         ({ record }) => record.label === label || (createTime && record.createTime === createTime),
       );
     const noted = action.session.leftovers.ofEntry(huntId).filter((record) => !isRecorded(record));
-    return [...recorded, ...noted.map((record) => new Attempt(action.fork(), record))];
+    return [...recorded, ...noted.map((record) => Attempt.ofEntry(action, entry, record))];
+  }
+
+  /** The entry itself, and a record of an earlier release, stand for the hardware that the entry has. */
+  private static ofEntry<M extends TpuModel>(action: Action<M>, entry: M, record: AttemptRecord): Attempt<M> {
+    const hardware = record.hardware ?? grantedHardware(action.type, entry);
+    return new Attempt(action.fork(), { ...record, hardware });
   }
 
   /** For a TPU that a read came upon. */
@@ -182,6 +189,8 @@ export class Attempt<M extends TpuModel> {
     if (!isThis) return;
     this.mayStillAppear = false;
     this.note({ createTime: found.createTime, doubtfulSince: undefined, acceptedAt: undefined });
+    const { type } = this.action;
+    if (!this.record.hardware) this.note({ hardware: hardwareOf(type, type.observe(found) as M) });
     this.isDeleted = this.phase === 'deleting';
     // Whatever was meant for it, a grant is a grant.
     if (this.isGivenUp && isGranted(this.phase)) this.note({ capacityType: this.capacityTypeOf(found) });

@@ -1,11 +1,12 @@
 /** Decides whether the code still asks for the TPU that exists. */
 import { isDeepStrictEqual } from 'node:util';
-import type { CapacityOption } from '../../contract/attempt-record';
+import { type CapacityOption, HARDWARE } from '../../contract/attempt-record';
 import { CapacityType } from '../../contract/capacity-type';
 import type { TpuModel } from '../../contract/state';
-import { pick } from '../../formats/objects';
+import { keysOf, pick } from '../../formats/objects';
 import type { Unknowns } from '../protocol/values';
 import { differenceLine } from '../resources/differences';
+import { grantedHardware, hardwareOf, isSameHardware, optionFor } from '../resources/hardware';
 import { asGranted, holdsTpu, type ResourceType } from '../resources/resource-type';
 import { Action } from './action';
 import type { Notice } from './outcome';
@@ -25,6 +26,8 @@ interface Comparison {
 }
 
 const LINES_SHOWN = 20;
+/** Terraform replaces only for an attribute that changes, which `state` does even if the options have not. */
+const NO_OPTION_ALLOWS = ['capacityOptions', 'state'];
 
 export function importNeverReplaces({ name }: TpuModel, lines: string[]): Error {
   return new Error(
@@ -33,8 +36,10 @@ export function importNeverReplaces({ name }: TpuModel, lines: string[]): Error 
   );
 }
 
+const DECIDING = ['zones', 'spot', 'reservationName', ...keysOf(HARDWARE)];
+
 /** The options that allow the zone and capacity type in use. */
-function optionsInUse<M extends TpuModel>(
+function optionsInPlace<M extends TpuModel>(
   { provider }: Session,
   type: ResourceType<M>,
   { prior, config, unknowns }: Sides<M>,
@@ -42,7 +47,7 @@ function optionsInUse<M extends TpuModel>(
   const capacityType = prior.capacityType ?? type.capacityType(prior);
   return (config.capacityOptions ?? []).filter(
     (option, index) =>
-      !['zones', 'spot', 'reservationName'].some((key) => unknowns.has(`capacityOptions.${index}.${key}`)) &&
+      !DECIDING.some((key) => unknowns.has(`capacityOptions.${index}.${key}`)) &&
       (option.zones ?? [provider.settings.zone ?? prior.zone]).includes(prior.zone) &&
       type.capacityType(type.withOption(config, option)) === capacityType,
   );
@@ -82,17 +87,33 @@ export function compareWithPrior<M extends TpuModel>(
   const granted = asGranted(type, prior);
   const isSame = (wanted: M, has: M): boolean =>
     type.meaning({ ...wanted, zone: prior.zone }) === type.meaning(has);
-  if (!hunts)
+  const hardware = hardwareOf(type, granted);
+  const hasHardware = (wanted: M): boolean => isSameHardware(hardwareOf(type, wanted), hardware);
+  // The state may hold a grant that was asked for before the last edit, so there need be no edit to show.
+  const notAllowed = { changed: edited.length > 0 ? edited : NO_OPTION_ALLOWS, warnings: [] };
+  if (!hunts) {
+    if (!hasHardware(config)) return notAllowed;
     return { changed: edited.length === 0 || isSame(config, granted) ? forced : edited, warnings: [] };
+  }
 
-  // A TPU that Google has granted survives any edit of the options that still allows its zone and capacity type.
-  const allowing = optionsInUse(session, type, sides);
-  if (allowing.length === 0 && holdsTpu(prior))
-    return { changed: ['capacityOptions', 'state'], warnings: [] };
+  // A granted TPU survives any edit that still allows its zone, capacity type, hardware and runtime.
+  const inPlace = optionsInPlace(session, type, sides);
+  if (inPlace.length === 0 && holdsTpu(prior)) return { changed: NO_OPTION_ALLOWS, warnings: [] };
+  const withHardware = (options: CapacityOption[]): CapacityOption[] =>
+    options.filter((option) => hasHardware(type.withOption(config, option)));
+  const allowing = withHardware(inPlace);
+  // One that is gone is in no place, and only an edit that no option survives asks for another.
+  const isAllowed = holdsTpu(prior)
+    ? allowing.length > 0
+    : edited.length === 0 || withHardware(config.capacityOptions ?? [{}]).length > 0;
+  if (!isAllowed) return notAllowed;
   const networkOf = ({ networks, tags }: CapacityOption): CapacityOption => ({ networks, tags });
-  const grantedOption = [prior.grantedOption ?? [], { ...allowing[0], ...networkOf({}) }, allowing]
+  const option = [prior.grantedOption ?? [], { ...allowing[0], ...networkOf({}) }, allowing]
     .flat()
-    .find((option) => isSame(type.withOption(config, networkOf(option)), type.withOption(granted, {})));
+    .find((each) =>
+      isSame(type.withOption(config, { ...networkOf(each), ...hardware }), type.withOption(granted, {})),
+    );
+  const grantedOption = option && optionFor(type, config, option, hardware);
   return { changed: grantedOption ? forced : edited, warnings: [], grantedOption };
 }
 
@@ -111,7 +132,12 @@ export async function compareWithGoogle<M extends TpuModel>(
   const remote = await session.listings.get(action.api, type.collection, action.nameIn(prior.zone));
   if (!remote) throw new Error(`${prior.id} no longer exists. Plan again.`);
 
-  const [grantedOption] = optionsInUse(session, type, sides);
+  const inPlace = optionsInPlace(session, type, sides);
+  const hardware = grantedHardware(type, prior);
+  // If none has the hardware, the first gives the differences to show.
+  const grantedOption =
+    inPlace.find((option) => isSameHardware(hardwareOf(type, type.withOption(config, option)), hardware)) ??
+    inPlace.at(0);
   const { name, project, zone } = prior;
   const wanted = { ...config, name, project, zone, grantedOption };
   const inUse = `${zone} ${prior.capacityType ?? CapacityType.ON_DEMAND}`;

@@ -2,9 +2,9 @@
 import type { TpuModel } from '../../contract/state';
 import type { Catalog } from '../../tpu-api/client';
 import { withBothShapeForms } from '../resources/meaning';
-import type { ResourceType } from '../resources/resource-type';
+import { asGranted, type ResourceType } from '../resources/resource-type';
 import { Action } from './action';
-import { candidatesOf } from './candidates';
+import { type Candidate, candidatesOf } from './candidates';
 import type { Sides } from './compare';
 import { givesBackGrant } from './replacement';
 import type { Session } from './session';
@@ -32,7 +32,7 @@ function needsOf<M extends TpuModel>(type: ResourceType<M>, values: M): Need[] {
     .filter((need): need is Need => need.name !== undefined);
 }
 
-/** Throws unless one of the successor's zones has its accelerator type and its runtime. */
+/** Throws unless one of the successor's zones has the accelerator type and the runtime that it would be asked for. */
 export async function checkOffered<M extends TpuModel>(
   session: Session,
   type: ResourceType<M>,
@@ -46,9 +46,11 @@ export async function checkOffered<M extends TpuModel>(
   const isProven = (need: Need, zone: string): boolean =>
     project === prior.project &&
     zone === prior.zone &&
-    needsOf(type, prior).some(({ catalog, name }) => catalog === need.catalog && name === need.name);
-  const checkZone = async (zone: string): Promise<void> => {
-    for (const { catalog, name } of needsOf(type, config).filter((need) => !isProven(need, zone))) {
+    needsOf(type, asGranted(type, prior)).some(
+      ({ catalog, name }) => catalog === need.catalog && name === need.name,
+    );
+  const checkPlace = async ({ zone, values }: Candidate<M>): Promise<void> => {
+    for (const { catalog, name } of needsOf(type, values).filter((need) => !isProven(need, zone))) {
       const question = `${api.version} ${project} ${zone} ${catalog} ${name}`;
       if (await session.once(question, () => api.offers(catalog, { project, zone, name }))) continue;
       const { prop, group } = WORDS[catalog];
@@ -57,17 +59,15 @@ export async function checkOffered<M extends TpuModel>(
       );
     }
   };
-  const zones = [
-    ...new Set(candidatesOf(type, config, session.provider.settings.zone).map(({ zone }) => zone)),
-  ];
-  await Promise.any(zones.map(checkZone)).catch(({ errors }: AggregateError) => {
+  const candidates = candidatesOf(type, config, session.provider.settings.zone);
+  await Promise.any(candidates.map(checkPlace)).catch(({ errors }: AggregateError) => {
     const lines = errors.map((error: Error, index) =>
       error instanceof NotOffered
         ? error.message
-        : `Google could not be asked what ${zones[index]} offers. ${error.message}`,
+        : `Google could not be asked what ${candidates[index].zone} offers. ${error.message}`,
     );
     throw new Error(
-      `${prior.name} is ${prior.state}, and would be given back for a TPU that may not exist. So nothing was changed.\n\n${lines.join('\n\n')}`,
+      `${prior.name} is ${prior.state}, and would be given back for a TPU that may not exist. So nothing was changed.\n\n${[...new Set(lines)].join('\n\n')}`,
     );
   });
 }

@@ -4,11 +4,12 @@ import { Listings } from '../../tpu-api/listings';
 import { healthOf, type Node, workerIpsOf } from '../../tpu-api/node';
 import { pathOf } from '../../tpu-api/resource-name';
 import { grantTimeOf } from '../../tpu-api/safeguards';
+import { acceleratorTypeOf, optionFor } from '../resources/hardware';
 import type { NodesById } from '../resources/resource-type';
 import type { Action } from './action';
 import type { Attempt } from './attempt';
 
-/** The values with the attempt's zone and state, and no workers. Without an attempt the state is CREATING. */
+/** The values with the attempt's zone, hardware and state, and no workers. Without an attempt the state is CREATING. */
 export function withStatus<M extends TpuModel>(
   action: Action<M>,
   values: M,
@@ -16,14 +17,19 @@ export function withStatus<M extends TpuModel>(
 ): M {
   const zone = attempt?.target.zone ?? values.zone;
   const { state = 'CREATING', reason = '' } = attempt?.status ?? {};
+  const { type } = action;
+  const grantedOption = optionFor(type, values, values.grantedOption, attempt?.record.hardware);
+  const shown = attempt?.remote && type.firstNode(attempt.remote)?.acceleratorType;
   return {
     ...values,
-    ...action.type.outputs(values, attempt?.remote),
+    ...type.outputs(values, attempt?.remote),
     zone,
-    id: pathOf(action.nameIn(zone), action.type.collection),
+    id: pathOf(action.nameIn(zone), type.collection),
     createTime: attempt?.record.createTime,
     grantTime: attempt?.record.createTime === values.createTime ? values.grantTime : undefined,
-    capacityType: attempt?.record.capacityType ?? action.type.capacityType(values),
+    capacityType: attempt?.record.capacityType ?? type.capacityType(values),
+    grantedOption,
+    grantedAcceleratorType: acceleratorTypeOf(type, { ...values, grantedOption }) ?? shown ?? '',
     state,
     stateReason: reason,
     health: '',

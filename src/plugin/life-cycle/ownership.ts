@@ -13,9 +13,10 @@ import {
   parseOwnerLabel,
   stateHash,
 } from '../../tpu-api/owner-label';
+import { optionFor } from '../resources/hardware';
 import type { Remote, ResourceType } from '../resources/resource-type';
 import type { Action } from './action';
-import type { Candidate } from './candidates';
+import { type Candidate, candidateFor } from './candidates';
 
 const requestHash = <M extends TpuModel>(type: ResourceType<M>, values: M): string =>
   labelHash(JSON.stringify([type.meaning(values), type.scriptThatReplaces?.(values)]));
@@ -54,12 +55,15 @@ export function wasAskedAs<M extends TpuModel>(
   type: ResourceType<M>,
   values: M,
   candidates: readonly Candidate<M>[],
-  { zone, option, label = '' }: AttemptRecord,
+  record: AttemptRecord,
 ): boolean {
+  const { zone, option, label = '' } = record;
+  // The resource's own hardware may have been edited since, with an option that still allows the request's.
+  const hardware = candidateFor(record, candidates)?.hardware;
   if (!values.capacityOptions && zone !== values.zone) return false;
   const variants =
     values.capacityOptions && option
-      ? [type.withOption(values, option)]
+      ? [type.withOption(values, optionFor(type, values, option, hardware)!)]
       : candidates.map((each) => each.values);
   return variants.some((each) => requestHash(type, { ...each, zone }) === parseOwnerLabel(label).request);
 }

@@ -1,5 +1,5 @@
 /** A node's attributes as Google is to receive them, on their own or inside a queued resource. */
-import type { CapacityOption } from '../../contract/attempt-record';
+import type { CapacityOption, Hardware } from '../../contract/attempt-record';
 import { OWNER_LABEL } from '../../contract/labels';
 import { keysOf, pick } from '../../formats/objects';
 import {
@@ -77,6 +77,18 @@ export function withOptionNetwork<N extends NodeBody>(node: N, { networks, tags 
     networkConfig: others.length === 0 ? primary : undefined,
     networkConfigs: others.length === 0 ? undefined : [primary, ...others],
     tags: [...new Set([...(node.tags ?? []), ...tags])],
+  };
+}
+
+/** An option that names a slice takes the place of the node's, in whichever form each has it. */
+export function withOptionHardware<N extends NodeBody>(
+  node: N,
+  { acceleratorType, acceleratorConfig, runtimeVersion }: Hardware,
+): N {
+  return {
+    ...node,
+    ...((acceleratorType ?? acceleratorConfig) && { acceleratorType, acceleratorConfig }),
+    ...(runtimeVersion && { runtimeVersion }),
   };
 }
 

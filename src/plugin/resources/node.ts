@@ -10,7 +10,14 @@ import { differences } from './differences';
 import { canonical, metadataMeaning, nodeMeaning, withBothShapeForms } from './meaning';
 import { NODE_ATTRIBUTES, type NodeModel } from './node-attributes';
 import { CHANGEABLE, nodeChanges } from './node-changes';
-import { checkSpotModel, nodeBody, observeNode, withLabels, withOptionNetwork } from './node-request';
+import {
+  checkSpotModel,
+  nodeBody,
+  observeNode,
+  withLabels,
+  withOptionHardware,
+  withOptionNetwork,
+} from './node-request';
 import type { ResourceType } from './resource-type';
 
 const FIXED = keysOf(NODE_FIELDS).filter((key) => !(CHANGEABLE as readonly string[]).includes(key));
@@ -53,7 +60,7 @@ export const node: ResourceType<NodeModel, 'nodes'> = {
     values.replaceOnScriptChange ? metadataMeaning(values.metadata)['startup-script'] : undefined,
   needsAlpha: nodeNeedsAlpha,
   withOption: (values, option) => ({
-    ...withOptionNetwork(values, option),
+    ...withOptionHardware(withOptionNetwork(values, option), option),
     schedulingConfig: schedulingFor(option),
   }),
   capacityType: (values) => capacityTypeOf({}, values),

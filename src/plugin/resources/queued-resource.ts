@@ -24,6 +24,7 @@ import {
   nodeBody,
   observeNode,
   withLabels,
+  withOptionHardware,
   withOptionNetwork,
   withoutUnset,
 } from './node-request';
@@ -181,7 +182,7 @@ export const queuedResource: ResourceType<RequestModel, 'queuedResources'> = {
     nodeSpecs: values.nodeSpecs?.map(({ node = {}, ...spec }) => ({
       ...spec,
       parent: undefined,
-      node: { ...withOptionNetwork(node, option), schedulingConfig: undefined },
+      node: { ...withOptionHardware(withOptionNetwork(node, option), option), schedulingConfig: undefined },
     })),
   }),
   capacityType: (values) => capacityTypeOf(outline(values), values.nodeSpecs?.[0]?.node),

@@ -35,7 +35,7 @@ export interface ResourceType<M extends TpuModel = TpuModel, C extends Collectio
   /** The startup script, if it could change in place but the user wants a new TPU for it. */
   scriptThatReplaces?(values: M): string | undefined;
   needsAlpha(values: M): boolean;
-  /** The values with the option's capacity and network in place of their own. */
+  /** The values with the option's capacity, network and hardware in place of their own. */
   withOption(values: M, option: CapacityOption): M;
   capacityType(values: M): CapacityType;
   /** Whether a deploy waits until it runs, and not only until it is queued. */

@@ -32,6 +32,14 @@ const placeOf = (tpu) =>
 const placesOf = ({ options = [{ zones: [ZONES[0]] }] }: any) =>
   options.flatMap(({ zones, spot }) => zones.map((zone) => `${zone} ${spot ? 'SPOT' : 'ON_DEMAND'}`));
 
+/** Whether the code allows the TPU's hardware in its place. */
+const isAllowed = (tpu, { shape, options = [{ zones: [ZONES[0]] }] }: any) =>
+  options.some(
+    (option) =>
+      nodeOf(tpu).acceleratorType === (option.acceleratorType ?? shape) &&
+      placesOf({ options: [option] }).includes(placeOf(tpu)),
+  );
+
 export const entriesOf = ({ state }: Terraform) => state.map(({ values }) => values);
 const slotOf = (tpu) => partsOf(tpu).name.split('-')[0];
 
@@ -73,9 +81,8 @@ export class World {
     return (
       wanted &&
       partsOf(tpu).name === `${slot}-${wanted.name}` &&
-      nodeOf(tpu).acceleratorType === wanted.shape &&
       (slot === 'vm' || nodeOf(tpu).description === wanted.note) &&
-      placesOf(wanted).includes(placeOf(tpu))
+      isAllowed(tpu, wanted)
     );
   }
 
@@ -258,8 +265,11 @@ export class World {
     expect(held.map(({ name, createTime }) => [name, createTime]).sort()).toEqual(stored.sort());
     expect(stored).toHaveLength(Object.keys(this.written).length);
     for (const tpu of held) {
-      const { zone, capacityType } = this.terraform.entryAt(this.addressOf(slotOf(tpu))).values;
+      const { zone, capacityType, grantedAcceleratorType } = this.terraform.entryAt(
+        this.addressOf(slotOf(tpu)),
+      ).values;
       expect([this.fits(tpu, slotOf(tpu)), `${zone} ${capacityType}`]).toEqual([true, placeOf(tpu)]);
+      expect(grantedAcceleratorType).toBe(nodeOf(tpu).acceleratorType);
       if (isRunning(tpu)) this.delivered.add(tpu.createTime);
     }
     const said = this.terraform.said.join();

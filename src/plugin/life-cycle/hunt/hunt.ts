@@ -167,8 +167,9 @@ export class Hunt<M extends TpuModel> implements Board<M> {
   }
 
   private begin(candidate: Candidate<M>): void {
-    const { zone, capacityType, option, round, values } = candidate;
-    const record = { zone, capacityType, option, round, label: newLabel(this.action, values, this.huntId) };
+    const { zone, capacityType, hardware, option, round, values } = candidate;
+    const label = newLabel(this.action, values, this.huntId);
+    const record = { zone, capacityType, hardware, option, round, label };
     this.add(new Slot(new Attempt(this.calls.fork(), record), candidate, false));
   }
 

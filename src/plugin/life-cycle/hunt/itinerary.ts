@@ -1,6 +1,7 @@
 import type { TpuModel } from '../../../contract/state';
 import { regionOfZone } from '../../../formats/resource-paths';
 import type { Diagnosis } from '../../../tpu-api/errors';
+import { isSameHardware } from '../../resources/hardware';
 import type { Action } from '../action';
 import type { Candidate } from '../candidates';
 import { HuntLog } from './messages';
@@ -82,8 +83,10 @@ export class Itinerary<M extends TpuModel> {
   private moveOn(candidate: Candidate<M>, cause: Diagnosis, state?: string): void {
     const line = this.log.add(candidate, cause, state);
     if (this.log.isHunt) this.action.report(line);
+    // Another generation has a quota of its own, and a smaller slice may fit in what is left.
     const sharesQuota = (other: Candidate<M>): boolean =>
       other.capacityType === candidate.capacityType &&
+      isSameHardware(other.hardware, candidate.hardware) &&
       regionOfZone(other.zone) === regionOfZone(candidate.zone);
     if (cause.next === 'other-region') this.unasked = this.unasked.filter((each) => !sharesQuota(each));
     this.isStopped ||= cause.next === 'stop';

@@ -5,7 +5,7 @@ import { type Diagnosis, explain } from '../../../tpu-api/errors';
 import type { ResourceName } from '../../../tpu-api/resource-name';
 import type { Phase } from '../../../tpu-api/status';
 import type { Attempt } from '../attempt';
-import { describePlace } from '../candidates';
+import { describePlace, type Place } from '../candidates';
 import type { Notice } from '../outcome';
 
 const duration = (milliseconds: number): string =>
@@ -96,7 +96,7 @@ const WAITS: Record<Phase, string> = {
 
 export function describeWait<M extends TpuModel>(attempt: Attempt<M>, waitMs = Infinity): string {
   const { target, record, status } = attempt;
-  const place = describePlace({ zone: target.zone, capacityType: record.capacityType });
+  const place = describePlace({ ...record, zone: target.zone });
   if (attempt.isUnanswered)
     return `Google did not answer the create in ${place}. Watching whether it arrives.`;
   if (attempt.isGivenUp && status.phase === 'queued')
@@ -113,7 +113,7 @@ export class HuntLog {
   /** `isHunt` is set when there is more than one place to ask. */
   constructor(public readonly isHunt: boolean) {}
 
-  public add(place: { zone: string; capacityType: string }, cause: Diagnosis, state?: string): string {
+  public add(place: Place, cause: Diagnosis, state?: string): string {
     const line = `${describePlace(place)}: ${cause.message}`;
     this.entries.push({ line, cause, state });
     return line;

@@ -1,6 +1,7 @@
 /** Sends a slot's create, and sees to a name that is taken. */
 import type { TpuModel } from '../../../contract/state';
 import { ApiError } from '../../../tpu-api/errors';
+import { optionFor } from '../../resources/hardware';
 import { Attempt } from '../attempt';
 import { giveBack } from '../give-back';
 import type { Slot } from './slot';
@@ -17,7 +18,10 @@ export async function send<M extends TpuModel>(slot: Slot<M>, huntId: string): P
   // One that an earlier deploy sent is sent again as it was, whatever its option says now.
   const asked =
     values.capacityOptions && record.option
-      ? { ...type.withOption(values, record.option), zone: target.zone }
+      ? {
+          ...type.withOption(values, optionFor(type, values, record.option, record.hardware)!),
+          zone: target.zone,
+        }
       : candidate!.values;
   slot.askedAt = action.now;
   try {
