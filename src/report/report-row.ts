@@ -6,7 +6,7 @@ export interface TpuReportRow {
   readonly path: string;
   /** The construct's class. */
   readonly kind: string;
-  /** The accelerator type, or the generation and topology. */
+  /** The accelerator type, or the generation and topology. Those of capacity options are joined by `or`. */
   readonly shape?: string;
   /** The zone. Undefined when capacity options allow several. */
   readonly zone?: string;
@@ -16,7 +16,7 @@ export interface TpuReportRow {
   readonly capacity?: CapacityType;
   /** How many slices. An autoscaled pool counts at its maximum, and a compute class as its workloads, or else as one. */
   readonly slices?: number;
-  /** The chips of all those slices. */
+  /** The chips of all those slices, for the capacity option that has the most. */
   readonly chips?: number;
   /** US dollars an hour while they all run, without disks and traffic. */
   readonly usdPerHour?: number;

@@ -1,14 +1,15 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
+import { tpusBelow } from '../app/inventory';
 import { StackChecks } from '../app/stack-checks';
 import { referenceToAll } from '../terraform/dependencies';
 import type { Problems } from '../validation/problems';
 import { readArguments } from '../validation/read-arguments';
 import { integer, knownAtSynth, number, objectOf, refine } from '../validation/readers';
 import { rates } from './prices';
-import type { TpuReportRow } from './report-row';
+import { type CountedRow, rowsOf } from './rows';
 import { amount } from './table';
-import { TpuReport, type TpuReportOptions } from './tpu-report';
+import type { TpuReportOptions } from './tpu-report';
 
 /** The props of `TpuBudget`. Set at least one limit. */
 export interface TpuBudgetProps extends TpuReportOptions {
@@ -70,7 +71,7 @@ export class TpuBudget extends Construct implements ITerraformDependable {
     super(scope, id);
     const read = readArguments(this.node.path, props ?? {}, budgetProps);
     StackChecks.addToApp(this, (review) =>
-      check(TpuReport.of(scope, { rates: read.rates }), read, review.problemsOf(this)),
+      check(rowsOf(tpusBelow(scope), read.rates ?? []), read, review.problemsOf(this)),
     );
   }
 
@@ -80,30 +81,28 @@ export class TpuBudget extends Construct implements ITerraformDependable {
   }
 }
 
-/** A row counts at its worst: its dearest capacity option, in every zone of a race at once. */
-function check({ tpus }: TpuReport, props: TpuBudgetProps, problems: Problems): void {
+/** A row counts at its worst: the capacity option that can take the most, in every zone of a race at once. */
+function check(tpus: CountedRow[], props: TpuBudgetProps, problems: Problems): void {
   for (const { prop, least, most, unit, decimals, remedy } of LIMITS) {
     const limit = props[prop];
     if (limit === undefined) continue;
-    const worst = (row: TpuReportRow): number => (row[most] ?? 0) * (row.racingZones ?? 1);
-    const sum = (rows: TpuReportRow[]): number => rows.reduce((all, row) => all + worst(row), 0);
+    const worst = ({ peaks }: CountedRow): number => peaks[most].amount;
+    const sum = (rows: CountedRow[]): number => rows.reduce((all, row) => all + worst(row), 0);
     // A Spot TPU's ceiling can show that it is within the limit, but not that it is beyond it.
     const uncertain = tpus.filter(
-      (row) => row[most] === undefined || (row[least] === undefined && !row.racingZones),
+      ({ row }) => row[most] === undefined || (row[least] === undefined && !row.racingZones),
     );
     const counted = tpus.filter(
-      (row) => row[most] !== undefined && (row[least] !== undefined || row.racingZones),
+      ({ row }) => row[most] !== undefined && (row[least] !== undefined || row.racingZones),
     );
     if (sum(counted) > limit + ROUNDING) {
       const largest = counted.reduce((a, b) => (worst(b) > worst(a) ? b : a));
-      const inRace =
-        (largest.racingZones ?? 1) > 1
-          ? ` if all ${largest.racingZones} zones of its race grant at once`
-          : '';
-      const cause = `The TPUs come to ${amount(sum(counted), decimals)} ${unit}, of which ${largest.path} has ${amount(worst(largest), decimals)}${inRace}.`;
+      const { zones } = largest.peaks[most];
+      const inRace = zones > 1 ? ` if all ${zones} zones of its race grant at once` : '';
+      const cause = `The TPUs come to ${amount(sum(counted), decimals)} ${unit}, of which ${largest.row.path} has ${amount(worst(largest), decimals)}${inRace}.`;
       problems.at(prop).refuse('BUDGET_EXCEEDED', limit, `${cause} Ask for less, or raise the limit.`);
-    } else if (sum(tpus) > limit + ROUNDING || uncertain.some((row) => row[most] === undefined)) {
-      const paths = [...new Set(uncertain.map(({ path }) => path))].slice(0, PATHS_NAMED);
+    } else if (sum(tpus) > limit + ROUNDING || uncertain.some(({ row }) => row[most] === undefined)) {
+      const paths = [...new Set(uncertain.map(({ row }) => row.path))].slice(0, PATHS_NAMED);
       problems
         .at(prop)
         .refuse('BUDGET_UNKNOWN', limit, `It cannot tell the ${unit} of ${paths.join(', ')}. ${remedy}`);

@@ -1,16 +1,15 @@
 import type { IResolvable } from 'cdktf';
 import type { IConstruct } from 'constructs';
-import { rounds, times, type TpuEntry, tpusBelow } from '../app/inventory';
+import { type TpuEntry, tpusBelow } from '../app/inventory';
 import { PRICES_DATE } from '../catalog/generations';
-import { known } from '../terraform/tokens';
 import { scopeReader } from '../validation/meta-arguments';
 import { readArguments } from '../validation/read-arguments';
 import { objectOf } from '../validation/readers';
 import { grantedPlacesOf } from './granted-places';
-import { rates, rounded, slicePrice, type TpuRate } from './prices';
+import { rates, rounded, type TpuRate } from './prices';
 import type { TpuReportRow } from './report-row';
-import { sharesOf } from './shares';
-import { HOURS_PER_MONTH, renderReport } from './table';
+import { rowsOf } from './rows';
+import { renderReport } from './table';
 
 /** How TPUs are priced. */
 export interface TpuReportOptions {
@@ -22,8 +21,6 @@ export interface TpuReportOptions {
 }
 
 type Figure = 'chips' | 'usdPerHour' | 'usdPerMonth' | 'maxUsdPerHour';
-
-const NOTHING: Record<Figure, number> = { chips: 0, usdPerHour: 0, usdPerMonth: 0, maxUsdPerHour: 0 };
 
 const reportOptions = objectOf<TpuReportOptions>({ rates });
 
@@ -61,12 +58,7 @@ export class TpuReport {
     private readonly entries: TpuEntry[],
     private readonly rates: TpuRate[],
   ) {
-    const shares = sharesOf(entries);
-    const rows = entries.flatMap((tpu) => {
-      const { slices, countedIn } = shares.get(tpu) ?? {};
-      const rows = rowsOf(tpu, rates, slices);
-      return countedIn ? rows.map((row) => ({ ...row, ...NOTHING, countedIn })) : rows;
-    });
+    const rows = rowsOf(entries, rates).map(({ row }) => row);
     const sum = (key: Figure): number => rounded(rows.reduce((all, row) => all + (row[key] ?? 0), 0))!;
     const total = (key: Figure): number | undefined =>
       rows.some((row) => row[key] === undefined) ? undefined : sum(key);
@@ -80,7 +72,8 @@ export class TpuReport {
 
   /**
    * The place that each TPU with capacity options was granted, for a `TerraformOutput` in the same stack: a list of objects
-   * with `name`, `zone`, `capacity_type`, `usd_per_hour` and `max_usd_per_hour`.
+   * with `name`, `zone`, `capacity_type`, `usd_per_hour` and `max_usd_per_hour`. If the options of any differ in their
+   * hardware, all have `accelerator_type` and `chips` too.
    */
   public get grants(): IResolvable {
     return grantedPlacesOf(this.entries, this.rates);
@@ -90,35 +83,4 @@ export class TpuReport {
   public toString(): string {
     return renderReport(this);
   }
-}
-
-const ifAllAlike = <T>(values: T[]): T | undefined => (new Set(values).size === 1 ? values[0] : undefined);
-
-/** `share` is how many of a workload's slices are priced, if not all. */
-function rowsOf(tpu: TpuEntry, own: readonly TpuRate[], share?: number): TpuReportRow[] {
-  const { construct, kind, places } = tpu;
-  const racingZones = Math.max(...rounds(tpu).map(({ length }) => length));
-  return places[0].groups.map(({ shape, slices: asked }, index) => {
-    const slices = share ?? asked;
-    const prices = places.map((place) => slicePrice(place.groups[index], place, own));
-    const ceilings = prices.flatMap(({ ceiling }) => ceiling ?? []);
-    const usdPerHour = rounded(times(slices, ifAllAlike(prices.map(({ exact }) => exact))));
-    const capacityType = ifAllAlike(places.map(({ groups }) => groups[index].capacity));
-    return {
-      path: construct.node.path,
-      kind,
-      shape: known(shape?.label),
-      zone: known(ifAllAlike(places.map(({ placement }) => placement.zone))),
-      capacityType,
-      capacity: capacityType,
-      slices: asked,
-      chips: times(shape?.chips, slices),
-      usdPerHour,
-      usdPerMonth: rounded(times(usdPerHour, HOURS_PER_MONTH)),
-      maxUsdPerHour: rounded(
-        times(slices, ceilings.length === prices.length ? Math.max(...ceilings) : undefined),
-      ),
-      ...(tpu.picksAmongPlaces && { racingZones }),
-    };
-  });
 }
