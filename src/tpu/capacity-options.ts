@@ -1,5 +1,15 @@
 import { type ITpuNetwork, network } from '../app/interfaces';
-import { atMostOne, listOf, notEmpty, objectOf, plainFlag, type Reader, refine } from '../validation/readers';
+import { accelerator, type Accelerator } from '../hardware/accelerator';
+import {
+  atMostOne,
+  listOf,
+  notEmpty,
+  objectOf,
+  plainFlag,
+  type Reader,
+  refine,
+  word,
+} from '../validation/readers';
 import { duration, zone } from '../validation/values';
 import { CAPACITY_PROPS, capacityFields, type FlexStart } from './capacity';
 
@@ -40,12 +50,24 @@ export interface CapacityOption {
    * @default - the node's own
    */
   readonly network?: ITpuNetwork;
+  /**
+   * Other hardware for this option, such as `v5e-32`. `grantedAcceleratorType` says what came. A compute class cannot.
+   * @default - the construct's own
+   */
+  readonly acceleratorType?: string | Accelerator;
+  /**
+   * The software image for this option. A compute class cannot.
+   * @default - the default of the option's `acceleratorType`, and without one the construct's runtime
+   */
+  readonly runtimeVersion?: string;
 }
 
 export const zones = refine(
   refine(listOf(zone), (list) => [...new Set(list)]),
   notEmpty('Name at least one zone, or leave it out.'),
 );
+
+const BY_TOPOLOGY = "Use acceleratorType: Accelerator.fromTopology('v5p', '4x4x8').";
 
 const capacityOption = refine(
   objectOf<CapacityOption>(
@@ -56,11 +78,16 @@ const capacityOption = refine(
       race: plainFlag,
       waitFor: duration,
       network,
+      acceleratorType: accelerator,
+      runtimeVersion: word,
     },
     {
       misplacedProps: {
         zone: "Use zones: ['us-east5-a'].",
-        acceleratorType: 'Every option is for the same shape.',
+        acceleratorConfig: BY_TOPOLOGY,
+        topology: BY_TOPOLOGY,
+        machineType: 'acceleratorType also takes a single-host machine type.',
+        sliceCount: 'Every option is for the same number of slices.',
       },
     },
   ),

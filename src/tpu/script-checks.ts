@@ -56,6 +56,14 @@ export function checkScript(scope: Construct, props: VmProps, host: Host, root: 
   });
 }
 
+/** The part of `checkScript` that depends on the image, for hosts that may get another. */
+export function checkScriptOnImage({ startupScript }: VmProps, image: string, root: Problems): void {
+  const steps = stepsOf(startupScript);
+  steps.forEach(({ pip }, index) => {
+    if (pip) checkPython(pip, steps.slice(0, index), { image }, root.at('startupScript'));
+  });
+}
+
 function checkMountPath({ mountPath, shell }: Step, earlier: readonly Step[], problems: Problems): void {
   if (mountPath === undefined) return;
   const isSame = (other: string): boolean => isBelow(other, mountPath) && isBelow(mountPath, other);
@@ -109,7 +117,7 @@ function checkFiles(packages: readonly string[], earlier: readonly Step[], probl
 function checkPython(
   pip: NonNullable<Step['pip']>,
   earlier: readonly Step[],
-  { image }: Host,
+  { image }: Pick<Host, 'image'>,
   problems: Problems,
 ): void {
   const before = earlier.flatMap((each) => (each.pip?.environment === pip.environment ? each.pip : []));

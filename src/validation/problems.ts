@@ -48,6 +48,18 @@ export class Problems {
     this.errors.push(...found.map((error) => ({ ...error, message: `${error.message} ${advice}` })));
   }
 
+  /** Runs checks of other props, and reports under this one whatever they find that is new, since its value is the cause. */
+  public asCause(value: unknown, check: () => void): void {
+    const [errors, warnings] = [this.errors.length, this.warnings.length];
+    check();
+    const takeNew = (list: TpuProblem[], from: number): TpuProblem[] =>
+      list.splice(from).filter(({ message }) => !list.some((each) => each.message === message));
+    for (const { code, message } of takeNew(this.errors, errors))
+      this.refuse(code as ErrorCode, value, `With it, ${message}`);
+    for (const { code, message } of takeNew(this.warnings, warnings))
+      this.warn(code as WarningCode, value, `With it, ${message}`);
+  }
+
   public throwIfRefused(): void {
     if (this.errors.length > 0) throw new TpuValidationError(this.errors);
   }

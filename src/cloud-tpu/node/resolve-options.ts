@@ -13,18 +13,20 @@ import type { Problems } from '../../validation/problems';
 import { refuseOnBeta } from '../providers/google-beta';
 import type { ProviderChoice } from '../providers/provider-choice';
 import type { NodeConfig } from './node-config';
+import { type NodeHardware, resolveOptionHardware } from './option-hardware';
 
 export interface ResolvedOption {
   readonly option: CapacityOption;
   readonly capacity: Capacity;
   readonly placements: Placement[];
+  /** Set if it names other hardware. */
+  readonly shape?: Shape;
   /** As `capacity_options` has it. */
   readonly attributes: object;
 }
 
-interface OptionNode {
+interface OptionNode extends NodeHardware {
   readonly config: NodeConfig;
-  readonly shape: Shape;
   readonly problems: Problems;
 }
 
@@ -55,17 +57,20 @@ export function resolveOptions(context: OptionContext, problems: Problems): Reso
       spot,
       flexStart,
       race,
+      acceleratorType,
       zones = props.zone === undefined ? undefined : [props.zone],
       ...plain
     } = option;
     const placements = (zones ?? [undefined]).map(
       (zone) => new Placement({ project: props.project, zone }, () => provider),
     );
-    checkOption(option, context, at);
+    const { shape, fields } = resolveOptionHardware(option, nodes, at);
+    checkOption(option, shape, context, at);
     placements.forEach((placement) => checkPlace(option, placement, nodes, at));
     const networks = network && [network, ...network.extraNetworks];
     const attributes = {
       ...plain,
+      ...fields,
       zones,
       spot: spot || undefined,
       race: race || undefined,
@@ -73,11 +78,16 @@ export function resolveOptions(context: OptionContext, problems: Problems): Reso
       networks: networks?.map(interfaceOn),
       tags: networks?.flatMap(({ workerTag }) => workerTag ?? []),
     };
-    return { option, capacity: capacityOf(option), placements, attributes };
+    return { option, capacity: capacityOf(option), placements, shape, attributes };
   });
 }
 
-function checkOption(option: CapacityOption, { nodes, queues }: OptionContext, problems: Problems): void {
+function checkOption(
+  option: CapacityOption,
+  ownShape: Shape | undefined,
+  { nodes, queues }: OptionContext,
+  problems: Problems,
+): void {
   for (const key of queues ? [] : (['flexStart', 'race', 'waitFor'] as const)) {
     const remedy =
       'It needs a queue, and a TPU VM is created at once or not at all. Use QueuedResource, or leave it out.';
@@ -85,7 +95,7 @@ function checkOption(option: CapacityOption, { nodes, queues }: OptionContext, p
   }
   if (queues && option.flexStart)
     checkNodesFlexStart(
-      nodes.map(({ shape }) => shape),
+      nodes.map(({ shape }) => ownShape ?? shape),
       option.flexStart,
       problems,
     );
@@ -127,12 +137,20 @@ export function placesOf(
   options: readonly ResolvedOption[] | undefined,
   groups: readonly ShapedGroup[],
 ): ShapedPlace[] | undefined {
-  return options?.flatMap(({ option, capacity, placements }, index) =>
+  return options?.flatMap(({ option, capacity, placements, shape }, index) =>
     placements.map((placement, position) => ({
       placement,
-      prop: option.zones ? `capacityOptions[${index}].zones[${position}]` : 'zone',
+      prop:
+        option.zones || shape
+          ? `capacityOptions[${index}].zones${option.zones ? `[${position}]` : ''}`
+          : 'zone',
       race: option.race ? index : undefined,
-      groups: groups.map((group) => ({ ...group, capacity, network: option.network ?? group.network })),
+      groups: groups.map((group) => ({
+        ...group,
+        shape: shape ?? group.shape,
+        capacity,
+        network: option.network ?? group.network,
+      })),
     })),
   );
 }

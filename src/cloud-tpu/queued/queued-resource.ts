@@ -2,6 +2,7 @@ import { Fn, type TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { times } from '../../app/inventory';
 import { readProps } from '../../app/read-props';
+import type { Shape } from '../../catalog/shapes';
 import { RESOURCE_TYPES } from '../../contract/resource-types';
 import type { Accelerator } from '../../hardware/accelerator';
 import { DEFAULT_FLEX_START_DURATION } from '../../tpu/capacity';
@@ -42,7 +43,7 @@ export class QueuedResource extends SingleTpuConstruct implements ITpuHosts {
 
   /** A `tpuapi_queued_resource`, or the generated `google_tpu_v2_queued_resource` on google-beta. */
   public readonly resource: TerraformResource;
-  /** The hardware of each slice. If `nodeSpecs` differ, it is that of the first. */
+  /** The hardware of each slice. If `nodeSpecs` differ, it is that of the first. A capacity option may name another. */
   public readonly accelerator: Accelerator;
   private readonly request: ResolvedRequest;
 
@@ -77,6 +78,11 @@ export class QueuedResource extends SingleTpuConstruct implements ITpuHosts {
   /** The capacity type that was granted, or is being waited for: `RESERVED`, `SPOT`, `FLEX_START` or `ON_DEMAND`. google-beta lacks it. */
   public get capacityType(): string {
     return bundledResourceFor(this, 'capacityType').getStringAttribute('capacity_type');
+  }
+
+  /** The accelerator type that was granted, or is being waited for, such as `v5litepod-32`. google-beta lacks it. */
+  public get grantedAcceleratorType(): string {
+    return bundledResourceFor(this, 'grantedAcceleratorType').getStringAttribute('granted_accelerator_type');
   }
 
   /** Google's state, such as `WAITING_FOR_RESOURCES` or `ACTIVE`. google-beta lacks it. */
@@ -122,12 +128,14 @@ export class QueuedResource extends SingleTpuConstruct implements ITpuHosts {
 
   /** The shell line that runs `command` on every worker of every slice at once. */
   public allWorkersCommand(command: string): string {
-    const { specs } = this.request;
+    const { specs, options } = this.request;
     const isPrivate = specs.some((spec) => spec.isPrivate);
-    const workers = specs.reduce(
-      (sum, each) => sum + (times(each.slices, each.accelerator.hosts) ?? Infinity),
-      0,
-    );
+    const workersOn = (shape?: Shape): number =>
+      specs.reduce(
+        (sum, each) => sum + (times(each.slices, (shape ?? each.accelerator).hosts) ?? Infinity),
+        0,
+      );
+    const workers = options ? Math.max(...options.map(({ shape }) => workersOn(shape))) : workersOn();
     const ssh =
       workers <= QUEUED_SSH_BATCH
         ? queuedResourceSshToAll(this.name, this, isPrivate)

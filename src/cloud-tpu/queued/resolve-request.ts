@@ -1,5 +1,6 @@
 /** The rules that span a queued resource's props. */
 import type { Construct } from 'constructs';
+import type { Shape } from '../../catalog/shapes';
 import { keysOf, pick } from '../../formats/objects';
 import { checkMultislice } from '../../hardware/hardware-checks';
 import { isKnown, known } from '../../terraform/tokens';
@@ -91,10 +92,14 @@ export function resolveRequest(
     return { spec: { ...spec, nodeId }, at, slices, nodeIds, ...resolved };
   });
 
-  const nodes = specs.map(({ spec, accelerator, at }) => ({
+  const nodes = specs.map(({ spec, accelerator, at, checkOn }) => ({
     config: spec.node,
     shape: accelerator._shape,
     problems: at.node,
+    checkOn(shape: Shape, runtimeVersion: string): void {
+      checkOn(shape, runtimeVersion);
+      if (spec.multisliceParams) checkMultislice(shape, spec.multisliceParams.nodeCount, at.count);
+    },
   }));
   if (props.flexStart)
     checkNodesFlexStart(

@@ -3,6 +3,7 @@ import { Fn, TerraformIterator, TerraformLocal, type TerraformResource, Token } 
 import type { Construct } from 'constructs';
 import { defaultName } from '../../app/default-name';
 import { readProps } from '../../app/read-props';
+import { labelOf, type Shape } from '../../catalog/shapes';
 import { RESOURCE_TYPES } from '../../contract/resource-types';
 import { lastSegment } from '../../formats/resource-paths';
 import type { Accelerator } from '../../hardware/accelerator';
@@ -96,7 +97,7 @@ export class TpuFleet extends TpuConstruct implements ITpuHosts {
   public readonly resource: TerraformResource;
   /** The members' own disks, under the same keys, if `dataDisk` is set. */
   public readonly disks?: ComputeDisk;
-  /** The hardware of each member. */
+  /** The hardware of each member. A capacity option may name another. */
   public readonly accelerator: Accelerator;
   /** The members' names, in order. */
   public readonly names: string[];
@@ -173,6 +174,13 @@ export class TpuFleet extends TpuConstruct implements ITpuHosts {
   public get capacityTypes(): string[] {
     return this.overMembers(
       (key) => `${bundledResourceFor(this, 'capacityTypes').fqn}[${key}].capacity_type`,
+    );
+  }
+
+  /** The accelerator type that each member was granted, in order, such as `v5litepod-4`. google-beta lacks it. */
+  public get grantedAcceleratorTypes(): string[] {
+    return this.overMembers(
+      (key) => `${bundledResourceFor(this, 'grantedAcceleratorTypes').fqn}[${key}].granted_accelerator_type`,
     );
   }
 
@@ -267,10 +275,12 @@ function resolveDiskType(
 ): string | undefined {
   const at = problems.at('dataDisk');
   if (name !== undefined) rfc1035Name(63 - LONGEST_DISK_SUFFIX.length)(name, problems.at('name'));
-  if ((accelerator.hosts ?? 1) > 1) {
-    const remedy = `A writable disk attaches to one host, and ${accelerator} has ${accelerator.hosts}. Use a single-host shape, or a bucket.`;
-    at.refuse('WRITABLE_DISK_SHARED', dataDisk, remedy);
-  }
+  const checkOn = (shape: Shape, type: string | undefined): void => {
+    const remedy = `A writable disk attaches to one host, and ${labelOf(shape)} has ${shape.hosts}. Use a single-host shape, or a bucket.`;
+    if ((shape.hosts ?? 1) > 1) at.refuse('WRITABLE_DISK_SHARED', dataDisk, remedy);
+    checkDiskType(shape, type, at.at('type'));
+  };
+  checkOn(accelerator._shape, dataDisk?.type);
   const zones = new Set(options.flatMap(({ placements }) => placements.map(({ zone }) => zone)));
   if (zones.size > 1)
     at.refuse(
@@ -278,8 +288,12 @@ function resolveDiskType(
       dataDisk,
       `A disk is in one zone, and capacityOptions has ${zones.size}. Keep to one zone, or use a bucket.`,
     );
-  checkDiskType(accelerator._shape, dataDisk?.type, at.at('type'));
+  // The options have no say in the default, since another type would replace the disks.
   const type = dataDisk?.type ?? accelerator._shape.traits?.diskTypes?.[0];
+  options.forEach(({ option, shape }, index) => {
+    const cause = problems.at('capacityOptions').at(index).at('acceleratorType');
+    if (shape) cause.asCause(`${option.acceleratorType}`, () => checkOn(shape, type));
+  });
   if (type !== undefined || problems.refused) return type;
   return at
     .at('type')

@@ -36,7 +36,7 @@ export class TpuVm extends SingleTpuConstruct implements ITpuHosts {
 
   /** A `tpuapi_node`, or the generated `google_tpu_v2_vm` on google-beta. */
   public readonly resource: TerraformResource;
-  /** The slice's hardware. */
+  /** The slice's hardware. A capacity option may name another. */
   public readonly accelerator: Accelerator;
   private readonly isPrivate: boolean;
   private readonly workerIpsAttribute: string;
@@ -61,6 +61,11 @@ export class TpuVm extends SingleTpuConstruct implements ITpuHosts {
   /** The capacity type that was granted: `RESERVED`, `SPOT` or `ON_DEMAND`. google-beta lacks it. */
   public get capacityType(): string {
     return bundledResourceFor(this, 'capacityType').getStringAttribute('capacity_type');
+  }
+
+  /** The accelerator type that was granted, such as `v5litepod-32`. google-beta lacks it. */
+  public get grantedAcceleratorType(): string {
+    return bundledResourceFor(this, 'grantedAcceleratorType').getStringAttribute('granted_accelerator_type');
   }
 
   /** `HEALTHY`, or what is wrong, such as `UNHEALTHY_MAINTENANCE` or `REPAIRING`. Empty once it has ended. */

@@ -135,7 +135,7 @@ export function resolveVm(
     problems,
   );
   if (hasCapacityOptions) refuseEach(given, ['spot', 'reservationName'], REPLACED_BY_OPTIONS, problems);
-  const nodes = [{ config: given, shape: resolved.accelerator._shape, problems }];
+  const nodes = [{ config: given, shape: resolved.accelerator._shape, checkOn: resolved.checkOn, problems }];
   const options = resolveOptions({ ...choice, props, nodes, queues: false }, problems);
   if (choice.isBeta) {
     refuseOnBeta(given, LOST_ON_BETA, problems);

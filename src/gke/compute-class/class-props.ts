@@ -35,8 +35,8 @@ export interface TpuComputeClassProps {
    */
   readonly machineType?: string;
   /**
-   * Where and how GKE asks for nodes, best first. A class cannot carry `race` or `network`, and carries `waitFor` only
-   * for a slice of several hosts.
+   * Where and how GKE asks for nodes, best first. A class cannot carry `race`, `network`, `acceleratorType` or
+   * `runtimeVersion`, and carries `waitFor` only for a slice of several hosts.
    * @default - on demand in `zone`
    */
   readonly capacityOptions?: CapacityOption[];

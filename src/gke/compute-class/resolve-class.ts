@@ -112,6 +112,11 @@ export function checkOption(option: CapacityOption, shape: MachineShape, problem
   };
   refuse('race', 'GKE tries one rule at a time. Leave it out, or use a QueuedResource.');
   refuse('network', "The nodes join their cluster's network. Leave it out.");
+  refuse('runtimeVersion', "GKE's nodes have no runtime version. Leave it out.");
+  if (option.acceleratorType) {
+    const remedy = `The pods on a class are written for its one shape, ${labelOf(shape)}. Make a class for each shape, or use a QueuedResource.`;
+    problems.at('acceleratorType').refuse('ROUTE_UNSUPPORTED', `${option.acceleratorType}`, remedy);
+  }
   const wait = secondsIn(option.waitFor);
   const shortest = SHORTEST_WAIT[option.flexStart ? 'flexStart' : 'other'];
   if (shape.hosts === 1)

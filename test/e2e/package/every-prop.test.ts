@@ -45,7 +45,7 @@ const SIBLINGS = {
 };
 /** Props that this route or provider refuses, but for what it does anyway. The message names one that takes them. */
 const NEVER_TAKEN =
-  /^(TpuVm|TpuFleet|QueuedResource).*\.(enableVtpm|enableIntegrityMonitoring|provider)$|^Tpu(Vm|Fleet).capacityOptions.(flexStart|waitFor|race)|^TpuComputeClass.capacityOptions.(race|network)|^TpuNodePool.*(maintenanceInterval|enableVtpm)/;
+  /^(TpuVm|TpuFleet|QueuedResource).*\.(enableVtpm|enableIntegrityMonitoring|provider)$|^Tpu(Vm|Fleet).capacityOptions.(flexStart|waitFor|race)|^TpuComputeClass.capacityOptions.(race|network|acceleratorType|runtimeVersion)|^TpuNodePool.*(maintenanceInterval|enableVtpm)/;
 /** Props that show only together with another construct, as the tests of TpuNetwork check. */
 const SHOWN_ELSEWHERE = /^TpuNetwork.(extraNetworks|nodeRange)$|^TpuNodePool.network$/;
 /** These check the stack, and add nothing to it. */

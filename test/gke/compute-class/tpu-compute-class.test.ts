@@ -102,6 +102,11 @@ describe('TpuComputeClass', () => {
     ],
     [option({ waitFor: '5m' }), /^ROUTE_UNSUPPORTED capacityOptions\[0\].waitFor .*single host/],
     [
+      option({ acceleratorType: 'v5e-8' }),
+      /^ROUTE_UNSUPPORTED capacityOptions\[0\].acceleratorType .*a class for each/,
+    ],
+    [option({ runtimeVersion: 'ours' }), /^ROUTE_UNSUPPORTED capacityOptions\[0\].runtimeVersion/],
+    [
       option({ flexStart: {}, waitFor: '6h' }),
       /^ROUTE_UNSUPPORTED capacityOptions\[0\].waitFor .*single host/,
     ],
