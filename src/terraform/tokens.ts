@@ -3,7 +3,7 @@ import { NUMBER_TOKEN, STRING_TOKEN } from './cdktf-internals';
 
 const DIRECTIVE = /%\{~?\s*end(?:if|for)\s*~?\}/;
 /** What follows `${` in Terraform: a traversal, a call or a literal. A bare `${HOME}` is none of them. */
-const EXPRESSION_START = /^~?\s*(?:[A-Za-z_][\w-]*\s*(?:[.([]|::)|["([{!\d-]|true\b|false\b)/;
+const EXPRESSION_START = /^~?\s*(?:[A-Za-z_][\w-]*\s*(?:[.([]|::)|["([{\d]|[!-]\s*[^\s}]|true\b|false\b)/;
 
 /** Whether a value is present and final at synth: no token of any kind, and no hand-written `${var.x}`. */
 export function isKnown<T>(value: T): value is NonNullable<T> {

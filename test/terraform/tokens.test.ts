@@ -1,4 +1,5 @@
 import { StartupScript, TpuBucket, TpuFleet, TpuNodePool, TpuSlice } from 'cdktf-google-tpu';
+import { strayTemplate } from '../../src/terraform/tokens';
 import { addRequest, addVm, expectRefusal, newStack, only, problems } from '../support/stack';
 
 const scriptOf = (make) => {
@@ -50,4 +51,9 @@ describe.each(['a%{b', 'a${b', '${HOME}'])('%s, which Terraform could not read,'
       expect.stringMatching(`^(INVALID_VALUE|WRONG_TYPE) \\S*${prop}`),
     ]);
   });
+});
+
+test('a sign with no operand is no expression', () => {
+  const texts = ['${-}', '${! }', '${-1}', '${! var.on}'];
+  expect(texts.map((text) => strayTemplate(text) !== undefined)).toEqual([true, true, false, false]);
 });
