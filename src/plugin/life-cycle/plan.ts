@@ -6,6 +6,7 @@ import { checkSegment } from '../../tpu-api/resource-name';
 import { endedAfterExpiry, isPast } from '../../tpu-api/safeguards';
 import { hasEnded } from '../../tpu-api/status';
 import type { Unknowns } from '../protocol/values';
+import { grantedHardware, isSameHardware } from '../resources/hardware';
 import { isLive, phaseInState, type ResourceType } from '../resources/resource-type';
 import { secondsOf } from './action';
 import { candidatesOf, mayStayQueued } from './candidates';
@@ -253,6 +254,9 @@ function isUnfinished<M extends TpuModel>(
   const candidates = candidatesOf(type, config, session.provider.settings.zone);
   return !candidates.some(
     (each) =>
-      each.zone === prior.zone && each.capacityType === prior.capacityType && mayStayQueued(each, candidates),
+      each.zone === prior.zone &&
+      each.capacityType === prior.capacityType &&
+      isSameHardware(each.hardware, grantedHardware(type, prior)) &&
+      mayStayQueued(each, candidates),
   );
 }

@@ -166,3 +166,12 @@ test('a queued request is withdrawn once no option has its hardware, and the oth
   await deploy(code(options), { interruptAfter: 90_000 });
   expect([terraform.actions[`${type}.tpu`], cloud.tpus]).toEqual(['update', [first]]);
 });
+
+test('a request that was left queued hunts on when a later option has other hardware in its zone', async () => {
+  const { cloud, deploy } = newDeployment();
+  const [, { type, tpu }] = KINDS;
+  const code = (capacityOptions) => ({ [`${type}.tpu`]: tpu({ capacityOptions, waitUntilActive: false }) });
+  cloud.runOutOfCapacity({ acceleratorType: 'v6e-4' });
+  await deploy(code(undefined));
+  expect([await deploy(code(FALLBACK)), cloud.tpus.map(nodeOf)]).toMatchObject(['done', [V5E]]);
+});
