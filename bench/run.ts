@@ -6,6 +6,7 @@ import { LIST } from './list';
 import type { Benchmark } from './pairs';
 import { PROCESSES } from './processes';
 import { PYTHON } from './python';
+import { RUNS } from './runs';
 import { stockOuts } from './stock-outs';
 import { TERRAFORM } from './terraform';
 
@@ -13,6 +14,7 @@ const BENCHMARKS: Benchmark[] = [
   ...PROCESSES,
   ...TERRAFORM,
   KEEP,
+  RUNS,
   LIST,
   PYTHON,
   { title: 'Simulated stock-outs', run: stockOuts },

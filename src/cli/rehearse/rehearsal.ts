@@ -43,7 +43,15 @@ export interface Verdict {
 const NOTICE_SECONDS = 25;
 /** A job that has read its checkpoint may yet crash on it. */
 const WATCHED_AFTER_READING_MS = 60_000;
+/** Hosts start, and save, a moment apart. */
+const SAVING_MS = 3000;
 const POLL_MS = 100;
+
+/** A test of the time that a job has run, which passes this long after the condition first held. */
+function lasting(condition: () => boolean, milliseconds: number): (ranMs: number) => boolean {
+  let since: number | undefined;
+  return (ranMs) => ranMs >= ((since ??= condition() ? ranMs : undefined) ?? Infinity) + milliseconds;
+}
 
 type Outcome = 'reached' | 'finished' | 'failed' | 'timed-out';
 
@@ -114,8 +122,10 @@ export class Rehearsal {
     });
     const limit = durationText(timeoutMs / 1000);
 
-    const first = await this.attempt(variables, (ranMs) =>
-      preemptAfterMs ? ranMs >= preemptAfterMs : checkpoints.saved.length > 0,
+    const hasSaved = lasting(() => checkpoints.saved.length > 0, SAVING_MS);
+    const first = await this.attempt(
+      variables,
+      preemptAfterMs ? (ranMs) => ranMs >= preemptAfterMs : hasSaved,
     );
     if (first === 'failed') return failed('It failed before it was preempted.', this.control!.failure!);
     tell('Preempting every host.');
@@ -129,11 +139,8 @@ export class Rehearsal {
       );
     }
 
-    let readAtMs: number | undefined;
-    const second = await this.attempt(variables, (ranMs) => {
-      if (checkpoints.read.length > 0) readAtMs ??= ranMs;
-      return ranMs >= (readAtMs ?? Infinity) + WATCHED_AFTER_READING_MS;
-    });
+    const hasRead = lasting(() => checkpoints.read.length > 0, WATCHED_AFTER_READING_MS);
+    const second = await this.attempt(variables, hasRead);
     const filesRead = checkpoints.read;
     if (second === 'failed') return failed('It failed after it was preempted.', this.control!.failure!);
     if (filesRead.length === 0)
