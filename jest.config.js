@@ -31,8 +31,15 @@ module.exports = {
       ...shared,
       displayName: 'e2e',
       testMatch: ['<rootDir>/test/e2e/**/*.test.ts'],
-      testPathIgnorePatterns: INSTALLS,
+      testPathIgnorePatterns: [...INSTALLS, '<rootDir>/test/e2e/runs/'],
       globalSetup: '<rootDir>/test/e2e/support/global-setup.ts',
+    },
+    // Their agents keep time, so they do not share the machine with the other end-to-end tests.
+    {
+      ...shared,
+      displayName: 'runs',
+      testMatch: ['<rootDir>/test/e2e/runs/*.test.ts'],
+      globalSetup: '<rootDir>/test/e2e/support/runs/global-setup.ts',
     },
     {
       ...shared,

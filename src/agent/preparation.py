@@ -85,7 +85,9 @@ class Preparation:
             return self._command(self._job["command"])
         variables = [name if name in self._secrets else f"{name}={value}" for name, value in own.items()]
         words = container.run_words(self._job, variables, self._code, self.done_file.parent)
-        return Command(words, self._code, {**os.environ, **self._secrets}, self._secrets.values(), container.REMOVE)
+        return Command(
+            words, self._code, {**os.environ, **self._secrets}, self._secrets.values(), container.REMOVE
+        )
 
     def _await_startup_script(self) -> None:
         self.steps.current = "waiting for the startup script to end"

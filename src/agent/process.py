@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import signal
 import subprocess
@@ -86,11 +87,13 @@ class Process:
     def _read(self, on_output: Callable[[bytes], None]) -> None:
         assert self._child.stdout
         redactor, data = Redactor(self._command.secrets), b"-"
+        # A chunk of the logs must not end inside a character.
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         with self._child.stdout as output:
             while data:
                 data = os.read(output.fileno(), 1 << 16)
                 self.output_at = time.monotonic()
-                if shown := redactor.feed(data):
+                if shown := decoder.decode(redactor.feed(data), final=not data).encode():
                     self._tail = (self._tail + shown)[-TAIL_BYTES:]
                     on_output(shown)
 

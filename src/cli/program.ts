@@ -8,11 +8,11 @@ import { lsCommand } from './ls/command';
 import { pruneCommand } from './prune/command';
 import { rehearseCommand } from './rehearse/command';
 import { examples } from './run';
-import { logsCommand } from './runs/logs-command';
-import { restartCommand, stopCommand } from './runs/order-commands';
-import { statusCommand } from './runs/status-command';
 import { smokeTestCommand, type Synthesize } from './smoke-test/command';
 import { sshCommand } from './ssh/command';
+import { logsCommand } from './tpu-run/logs-command';
+import { restartCommand, stopCommand } from './tpu-run/order-commands';
+import { statusCommand } from './tpu-run/status-command';
 
 const EXIT_CODES = `
 Exit codes:

@@ -4,7 +4,9 @@ import type { Construct } from 'constructs';
 import { entryOf, rounds, times, type TpuEntry } from '../app/inventory';
 import type { HostAttributes, TpuApiResource } from '../cloud-tpu/providers/tpu-api-resource';
 import { isBundled } from '../contract/resource-types';
-import { isKnown } from '../terraform/tokens';
+import { stableKey } from '../terraform/references';
+import { addressOf } from '../terraform/stack-index';
+import { isKnown, splitAtTokens } from '../terraform/tokens';
 import { LIMITS } from '../validation/limits';
 import type { Problems } from '../validation/problems';
 import { type TpuRunProps, WhenDone } from './run-props';
@@ -56,6 +58,7 @@ export function carrierOf(run: Construct, props: TpuRunProps, all: Problems): Ca
     );
   checkHosts(entry, props, problems);
   checkScopes(host, props, problems);
+  checkNoCycle(resource, props, all);
   if (resource.isProtected && props.whenDone !== WhenDone.KEEP) {
     const remedy =
       'The TPU has deletionProtection, so it could not be released. Set it to KEEP, or lift the protection.';
@@ -86,4 +89,25 @@ function checkScopes(
   const remedy =
     "Its hosts' scopes do not cover the run's bucket and secrets. Add the scope cloud-platform, or leave them out.";
   if (!scopes.some((each) => enough.test(each))) problems.refuse('CONFLICTING_PROPS', runOn, remedy);
+}
+
+/** The TPU has the run's id, which is a hash of these. */
+function checkNoCycle(
+  resource: TpuApiResource,
+  { command = [], env = {}, setup }: TpuRunProps,
+  problems: Problems,
+): void {
+  const check = (text: string, at: Problems): void => {
+    const tokens = splitAtTokens(text).filter((_, index) => index % 2 === 1);
+    const references = tokens.flatMap(
+      (token) => stableKey(token, resource.cdktfStack).match(/tpuapi_\w+\.[\w-]+/g) ?? [],
+    );
+    if (references.length === 0 || !references.includes(addressOf(resource))) return;
+    const remedy =
+      "It refers to the run's own TPU, which a preemption would outdate. Have the job ask JAX, or the metadata key tpu-env.";
+    at.refuse('CONFLICTING_PROPS', 'a token', remedy);
+  };
+  command.forEach((word, index) => check(word, problems.at('command').at(index)));
+  Object.entries(env).forEach(([name, value]) => check(value, problems.at('env').at(name)));
+  if (setup) check(setup, problems.at('setup'));
 }

@@ -31,7 +31,7 @@ const NAMES_TAKEN = new TreeState<Map<string, string>>('runNames');
  * new TpuRun(this, 'train', {
  *   runOn: tpu,
  *   bucket: new TpuBucket(this, 'bucket'),
- *   code: 'examples/training-run',
+ *   code: 'src',
  *   requirements: 'requirements.txt',
  *   command: ['python', 'train.py'],
  * });

@@ -10,6 +10,7 @@ import { TpuTesting } from 'cdktf-google-tpu/testing';
 import ts from 'typescript';
 import { constructClasses, publicSurface } from '../../scripts/generators/public-surface';
 import { ROOT } from '../../scripts/support/root';
+import { folderWith } from '../support/folder';
 import { newApp } from '../support/stack';
 
 const PAGES = [
@@ -52,6 +53,10 @@ const IN_COMMENTS = publicSurface().flatMap(({ name, example }) =>
     : [],
 );
 const BLOCKS = [...IN_PAGES, ...IN_COMMENTS];
+
+// The blocks name a project's own files.
+beforeAll(() => process.chdir(folderWith({ 'src/train.py': '', 'src/requirements.txt': 'jax[tpu]' })));
+afterAll(() => process.chdir(ROOT));
 
 test('every construct has an @example that makes one', () => {
   expect(

@@ -7,5 +7,6 @@ test.each(Object.entries(EXAMPLES))('the %s example synthesizes without a warnin
   const { json, warnings } = TpuTesting.synth(new Example(newApp(), name));
   expect(warnings).toEqual([]);
   expect(json).not.toContain(process.cwd());
-  expect(json).toMatchSnapshot();
+  // Terraform ignores the name of the agent's file, which follows its bytes.
+  expect(json.replace(/agent-\w+\.pyz/, 'agent.pyz')).toMatchSnapshot();
 });

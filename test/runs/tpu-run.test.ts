@@ -1,3 +1,4 @@
+import { Fn } from 'cdktf';
 import { QueuedResource, TpuBucket, TpuFleet, TpuIdentity, TpuRun, TpuSlice } from 'cdktf-google-tpu';
 import { withoutSupport } from '../../src/contract/support-block';
 import {
@@ -189,6 +190,22 @@ test.each<[string, (stack) => unknown, RegExp]>([
     /^DUPLICATE_NAME name .*app\/a has it too/,
   ],
 ])('it is refused for %s', (_, build, pattern) => expectFindings(build, pattern));
+
+test('a job that refers to its own TPU is refused, since Terraform would find a cycle', () => {
+  const build = (stack) => {
+    const [runOn, other] = [addVm(stack), addVm(stack, {}, 'vm2')];
+    addRun(stack, {
+      runOn,
+      command: ['echo', other.zone, Fn.join(',', runOn.workerIps)],
+      env: { NAME: `at ${runOn.name}` },
+    });
+  };
+  expectFindings(
+    build,
+    /^CONFLICTING_PROPS command\[2\] .*refers to the run's own TPU/,
+    /^CONFLICTING_PROPS env.NAME /,
+  );
+});
 
 test('a TPU of another stack is refused, and so is one name in one bucket from two stacks', () => {
   const app = newApp();

@@ -6,10 +6,10 @@ import { stateHash } from '../../tpu-api/owner-label';
 import { hasEnded } from '../../tpu-api/status';
 import { type CloudTpu, listCloudTpus, sicknessOf } from '../google/cloud-tpus';
 import { describeNotRead, Google } from '../google/google';
-import { type Progress, progressOf, releaseTimeOf } from '../runs/progress';
 import type { Deployed } from '../stack/deployed';
 import type { ResourceBlock, Stack } from '../stack/stack';
 import { type Entry, hasExpired, holds, isBegunByKeep, recordsOf, whyLeftEnded } from '../stack/state';
+import { type Progress, progressOf, releaseTimeOf } from '../tpu-run/progress';
 import { type Duty, dutyOf, runEnded } from './run-duties';
 
 export interface Condition {
@@ -75,7 +75,7 @@ export async function conditionsOf(stack: Stack, stop: AbortSignal): Promise<Con
 
 /** Only the run's folder can tell whether the TPU is still needed. */
 async function withRun(condition: Condition, deployed: Deployed, tpu?: CloudTpu): Promise<Condition> {
-  const { entry, is, message } = condition;
+  const { entry, message } = condition;
   let progress: Progress;
   try {
     progress = await progressOf(deployed.google.runFolder(entry.attributes.runUrl!));

@@ -5,9 +5,9 @@ import { systemClock } from '../../tpu-api/deadline';
 import { BUSY_STATES } from '../../tpu-api/status';
 import { type CloudTpu, isAbandoned, safeguardsOf } from '../google/cloud-tpus';
 import { Google } from '../google/google';
-import { type Progress, progressOf, releaseTimeOf, troubleOf } from '../runs/progress';
 import { cloudTpuOf, type Deployed } from '../stack/deployed';
 import { whyLeftEnded } from '../stack/state';
+import { type Progress, progressOf, releaseTimeOf, troubleOf } from '../tpu-run/progress';
 import type { EventName } from './log';
 
 export interface Duty {

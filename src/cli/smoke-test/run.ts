@@ -2,8 +2,8 @@
 import { RUNS_FOLDER } from '../../contract/run';
 import { systemClock } from '../../tpu-api/deadline';
 import { Google } from '../google/google';
-import { progressOf } from '../runs/progress';
 import { printable } from '../terminal';
+import { progressOf } from '../tpu-run/progress';
 
 export const SMOKE_RUN = 'smoke-test';
 

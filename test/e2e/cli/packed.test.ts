@@ -9,6 +9,7 @@ import { useKeep } from '../support/keep';
 import { blocksOf, runBlock } from '../support/manual';
 import { outside, packInto } from '../support/pack';
 import { until, useProjects } from '../support/project';
+import { offlinePackages } from '../support/runs/world';
 
 const world = useProjects();
 const work = mkdtempSync(join(tmpdir(), 'packed-'));
@@ -200,5 +201,25 @@ test('without cdktf, smoke-test says what it needs', async () => {
   expect(await command.run('smoke-test --project my-project')).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('It needs cdktf.'),
+  });
+});
+
+test("by the guide, the example's rehearsal passes, and fails once the trainer no longer restores", async () => {
+  const { sandbox } = world;
+  const [copy, rehearse] = blocksOf('docs/runs.md', 'sh');
+  writeFileSync(join(cwd, 'main.ts'), blocksOf('docs/runs.md', 'ts')[0]);
+  const { UV_OVERRIDE, ...env } = offlinePackages(sandbox.folder());
+  expect(await runBlock(sandbox, copy + rehearse, { cwd, env })).toMatch(
+    /resumed after step \d+[^]*finished on 2 hosts[^]*train-\w+ resumes. It read what it had saved, and ran to its end/,
+  );
+
+  const trainer = join(cwd, 'src/train.py');
+  writeFileSync(trainer, readFileSync(trainer, 'utf8').replace('checkpoints.latest_step() or 0', '0'));
+  await inProject('cdktf', 'synth');
+  expect(
+    await command.run('rehearse train --hosts 1 -- python train.py --steps 60', { cwd, env }),
+  ).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('does not resume. It started over'),
   });
 });

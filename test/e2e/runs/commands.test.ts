@@ -1,6 +1,7 @@
 /** `rehearse`, which needs only a synth, and `ssh`. */
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { TerraformVariable } from 'cdktf';
 import { QueuedResource, TpuVm } from 'cdktf-google-tpu';
 import { binary, binDirectory } from '../../../scripts/support/tools';
 import { runTest, type RunWorld } from '../support/runs/world';
@@ -24,7 +25,7 @@ async function rehearse(world: RunWorld, flags = '', env = {}) {
 runTest('rehearse passes a job that resumes, on as many hosts as it is told', async (world) => {
   await world.write(`[ "$KEY $DATA" = 'mine here' ] || exit 9; ${RESUMES}`, (stack) => ({
     secrets: { KEY: 'hf-token' },
-    env: { DATA: stack.node.findChild('tpu').zone },
+    env: { DATA: new TerraformVariable(stack, 'data', {}).stringValue },
   }));
   expect(await rehearse(world)).toMatchObject({
     status: 2,
@@ -55,7 +56,7 @@ for (const [title, script, flags, verdict] of [
     'crashes on its checkpoint',
     `${SAVED} [ ! -e "$saved" ] || { cat "$saved"; echo 'bad shape'; exit 3; }; ${COUNTS}`,
     '--hosts 1',
-    /It failed after it was preempted.\n  Host 0: The job exited with status 3.\n[^]*bad shape/,
+    /It failed after it was preempted.\n {2}Host 0: The job exited with status 3.\n[^]*bad shape/,
   ],
 ] as const)
   runTest(`rehearse fails a job that ${title}`, async (world) => {

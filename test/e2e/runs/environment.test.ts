@@ -143,6 +143,11 @@ runTest("an image is pulled with the host's own login, and run with what libtpu 
   ).toHaveLength(1);
 });
 
+runTest('a character that is written in two pieces reaches the logs whole', async (world) => {
+  await world.deploy("printf 'a \\346'; sleep 2; printf '\\225\\260\\r50%%\\r\\n'", {}, ONE_HOST);
+  expect((await world.command('logs --follow')).stdout).toContain('\na 数\n50%\n');
+});
+
 runTest(
   'smoke-test --run takes a JAX job through a kill to its end, and leaves nothing',
   async (world) => {

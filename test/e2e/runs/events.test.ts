@@ -21,10 +21,10 @@ runTest(
     expect(world.noted('start')).toEqual(['1/0', '1/1', '2/0', '2/1', '3/0', '3/1']);
     const { stdout } = await world.command('status train');
     expect(stdout).toMatch(
-      /^train FAILED since \S+\n  TPU +tpu is ACTIVE in us-east5-a \(on demand\)\n  Attempt +3, on 2 hosts\n  Restarts +2 of 2, and 0 preemptions\n  Cost +0\.\d\d chip hours, 0\.\d\d USD/,
+      /^train FAILED since \S+\n {2}TPU +tpu is ACTIVE in us-east5-a \(on demand\)\n {2}Attempt +3, on 2 hosts\n {2}Restarts +2 of 2, and 0 preemptions\n {2}Cost +0\.\d\d chip hours, 0\.\d\d USD/,
     );
     expect(stdout).toMatch(
-      /Attempt 3 failed first on host 1. The job exited with status 7.\n +loss is.*NaN\n  The rest: cdktf-google-tpu logs train --host 1 --attempt 3/,
+      /Attempt 3 failed first on host 1. The job exited with status 7.\n +loss is.*NaN\n {2}The rest: cdktf-google-tpu logs train --host 1 --attempt 3/,
     );
     expect((await world.command('logs train --host 1 --attempt 3')).stdout).toBe(
       '[tpu-run] Attempt 3 starts.\nloss is NaN\n[tpu-run] The job exited with status 7.\n',
