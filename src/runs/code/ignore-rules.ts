@@ -92,7 +92,9 @@ function gitignoreIn(folder: string, onUnreadable: (path: string) => never): Rul
   const path = join(folder, '.gitignore');
   if (!existsSync(path)) return [];
   const text = new TextDecoder().decode(readFileSync(path));
-  return text.includes('\0') ? onUnreadable(path) : [{ folder, patterns: patternsOf(text) }];
+  if (text.includes('\0')) return onUnreadable(path);
+  // Between line feeds a carriage return is part of a pattern, as in the one for a Mac's folder icons.
+  return [{ folder, patterns: patternsOf(text.includes('\n') ? text : text.replaceAll('\r', '\n')) }];
 }
 
 /** Up to the repository's root or, outside one, to the project's folder. The nearest comes first. */

@@ -111,6 +111,9 @@ test('a .gitignore works with CRLF, a byte order mark and either form of an acce
   expect(filesOf(code)).toEqual(['.gitignore', 'a.py']);
 });
 
+test('and with carriage returns alone', () =>
+  expect(filesOf(folderWith({ '.gitignore': '# logs\r*.log\r', 'x.log': '' }))).toEqual(['.gitignore']));
+
 test('a folder that its repository ignores is still taken, and links are followed', () => {
   const root = folderWith({
     '.git/HEAD': '',
