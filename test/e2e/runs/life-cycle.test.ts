@@ -188,11 +188,11 @@ runTest(
     world.boots = () => false;
     world.hosts.forEach((host) => host.halt());
     const spec = await world.object('spec.json');
-    // The deploy's upload lands just after keep's first look.
+    // The deploy's upload lands between keep's first look and its last.
     let looks = 0;
-    storage.fault = ({ name, host }) => {
-      if (!host && name.endsWith('spec.json') && looks++ === 0)
-        setTimeout(() => storage.write('runs', name, JSON.stringify({ ...spec, runId: 'newer' })), 30);
+    storage.fault = async ({ name, host }) => {
+      if (!host && name.endsWith('spec.json') && ++looks === 2)
+        await storage.write('runs', name, JSON.stringify({ ...spec, runId: 'newer' }));
       return undefined;
     };
     expect((await world.keepOnce()).said).toMatch(/^finished: [^\n]*$/);

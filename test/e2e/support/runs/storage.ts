@@ -26,7 +26,7 @@ export class RunStorage {
   endpoint!: string;
   readonly calls: Call[] = [];
   readonly secrets: Record<string, string> = {};
-  fault: (call: Call) => Fault = () => undefined;
+  fault: (call: Call) => Fault | Promise<Fault> = () => undefined;
   /** How much later than it is the command takes it to be. */
   laterMs = 0;
   private inner!: string;
@@ -105,7 +105,7 @@ export class RunStorage {
       ? decodeURIComponent(object)
       : (searchParams.get('name') ?? searchParams.get('prefix') ?? inBody ?? '');
     const call = { method, name, host, at: Date.now() };
-    const fault = bucket ? this.fault(call) : undefined;
+    const fault = bucket ? await this.fault(call) : undefined;
     if (bucket) this.calls.push(call);
     if (fault === 'drop') return response.destroy();
     if (typeof fault === 'number') return refuse(response, fault, `Cloud Storage answers with ${fault}.`);
