@@ -200,7 +200,7 @@ class Host:
     def _may_leave(self) -> bool:
         """The loader that follows fetches the agent, and the run's address, anew."""
         is_outdated = self._preparation is not None and self._preparation.has_other_agent
-        if self._job or not (is_outdated or self._link.run_has_moved or self._notices.is_shutting_down):
+        if self._job or not (is_outdated or self._notices.run_has_left or self._notices.is_shutting_down):
             return False
         self._leaving_since = self._leaving_since or time.monotonic()
         is_tidy = all([self._end_preparation(), self._machine.logs.flush(), self._link.has_told])

@@ -13,7 +13,7 @@ from . import pace
 from .bucket import Bucket
 from .formats import CONTROL, ENDINGS, REPORT_PREFIX, SPEC, Control, Report, Spec
 from .leader import Leader
-from .metadata import Identity, Metadata
+from .metadata import Identity
 from .silence import Silence
 from .web import CallFailed
 
@@ -31,11 +31,9 @@ class View:
 
 
 class Link:
-    def __init__(self, bucket: Bucket, metadata: Metadata, identity: Identity) -> None:
+    def __init__(self, bucket: Bucket, identity: Identity) -> None:
         self.view: View | None = None
-        self.run_has_moved = False
         self._bucket = bucket
-        self._metadata = metadata
         self._identity = identity
         self._leader = Leader(bucket, identity) if identity.host == 0 else None
         self._wake = threading.Event()
@@ -111,9 +109,7 @@ class Link:
             self.view = None
             return
         try:
-            if control["specGeneration"] is None:
-                self.run_has_moved = self._metadata.run_url() != self._bucket.url
-            elif control["specGeneration"] != self._spec_generation:
+            if control["specGeneration"] not in (None, self._spec_generation):
                 self._spec, self._spec_generation = self._bucket.read(SPEC)
         finally:
             spec = self._spec if self._spec and self._spec["runId"] == control["runId"] else None

@@ -32,7 +32,7 @@ def main() -> None:
     for mark in (machine.job_mark, machine.step_mark):
         kill_marked(mark)
 
-    link, notices = Link(bucket, metadata, identity), Notices(metadata)
+    link, notices = Link(bucket, identity), Notices(metadata, bucket.url)
     signal.signal(signal.SIGTERM, lambda *_: setattr(notices, "is_shutting_down", True))
     for work in (link.exchange, notices.watch, machine.logs.upload):
         threading.Thread(target=work, daemon=True).start()

@@ -83,10 +83,14 @@ test('the tarball holds only what users need, and passes publint and arethetypes
       'dist/kubernetes-schemas.json',
       'dist/provider/google-transport.cjs',
       'dist/provider/provider.cjs',
+      'dist/run/agent.pyz',
+      'dist/run/archive.cjs',
+      'dist/run/loader.py',
       'dist/sbom.cdx.json',
       'dist/testing.js',
     ],
-    ...['dist/tpu-emulator.js', 'dist/tpu-smoke-test.js', 'package.json'],
+    ...['dist/tpu-emulator.js', 'dist/tpu-smoke-test.js'],
+    ...['examples/training-run/requirements.txt', 'examples/training-run/train.py', 'package.json'],
   ]);
   expect(readFileSync(join(ROOT, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8')).toMatch(
     /^@grpc\/grpc-js [^]*^google-auth-library /m,

@@ -262,8 +262,10 @@ runTest('a TpuVm that exists is kept when a run is added, renamed and removed', 
   world.runName = 'second';
   await world.deploy('touch "$SHARED/second"; sleep 600', {}, vm());
   await world.until(() => existsSync(join(world.shared, 'second')));
+  // The same deploy takes the grant away, so the hosts may never read that the spec has gone.
+  world.storage.fault = ({ host }) => (host ? 403 : undefined);
+  expect(world.hosts[0].jobPids).not.toEqual([]);
   await world.deploy('', null as any, vm());
-  await world.reaches({ phase: 'STOPPED' });
   await world.until(() => world.hosts[0].jobPids.length === 0);
   expect(world.emulator.nodes.map((node) => node.createTime)).toEqual([createTime]);
 });
