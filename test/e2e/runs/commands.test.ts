@@ -69,7 +69,8 @@ runTest('an interrupted rehearsal leaves no process', async (world) => {
     stopGrace: '1h',
   });
   const { child, finished } = world.start('rehearse train', { SHARED: world.shared });
-  await world.until(() => world.ledger.length > 8);
+  // A beat without a note comes from the loop, after the host has written its process id.
+  await world.until(() => [0, 1].every((host) => world.noted('').includes(`1/${host}`)));
   child.kill('SIGINT');
   expect((await finished).status).toBe(1);
   for (const host of [0, 1])
