@@ -25,6 +25,10 @@ export const stdoutColors = (): Colors =>
 /** Progress and warnings, which stay out of the result. */
 export const tell = (text: string): void => console.error(oneLine(text));
 
+/** In UTC, to the second. */
+export const timeText = (milliseconds: number): string =>
+  new Date(milliseconds).toISOString().replace(/\.\d+/, '');
+
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 

@@ -4,6 +4,7 @@ import type { Construct } from 'constructs';
 import { entryOf, rounds, times, type TpuEntry } from '../app/inventory';
 import type { HostAttributes, TpuApiResource } from '../cloud-tpu/providers/tpu-api-resource';
 import { isBundled } from '../contract/resource-types';
+import { scopesFallShort } from '../surroundings/identity/missing-grants';
 import { stableKey } from '../terraform/references';
 import { addressOf } from '../terraform/stack-index';
 import { isKnown, splitAtTokens } from '../terraform/tokens';
@@ -78,17 +79,13 @@ function checkHosts({ places }: TpuEntry, { runOn }: TpuRunProps, problems: Prob
 
 function checkScopes(
   { serviceAccount }: HostAttributes,
-  { runOn, secrets }: TpuRunProps,
+  { runOn, bucket, secrets }: TpuRunProps,
   problems: Problems,
 ): void {
-  const scopes = serviceAccount?.scope;
-  if (!isKnown(scopes) || scopes.length === 0 || !scopes.every(isKnown)) return;
-  const enough = secrets
-    ? /cloud-platform$/
-    : /cloud-platform$|storage(\.(read_write|full_control)|-(rw|full))$/;
+  const needs = { mounts: [{ bucket, readOnly: false }], secrets: Object.values(secrets ?? {}) };
   const remedy =
     "Its hosts' scopes do not cover the run's bucket and secrets. Add the scope cloud-platform, or leave them out.";
-  if (!scopes.some((each) => enough.test(each))) problems.refuse('CONFLICTING_PROPS', runOn, remedy);
+  if (scopesFallShort(serviceAccount?.scope, needs)) problems.refuse('CONFLICTING_PROPS', runOn, remedy);
 }
 
 /** The TPU has the run's id, which is a hash of these. */

@@ -66,8 +66,9 @@ export function createObjects(
   );
   const runId = new TerraformLocal(run, 'RunId', hash).asString;
   const agent = `agent/${runId}.pyz`;
+  const agentFile = agentFileName();
   const uploads = [
-    upload('Agent', agent, agentFile()),
+    upload('Agent', agent, agentFile),
     ...(job.code ? [upload('Code', job.code, SYNTHESIZED_CODE)] : []),
   ];
   const fields = {
@@ -90,17 +91,17 @@ export function createObjects(
     dependsOn: [...uploads, ...(props.dependsOn ?? [])],
     lifecycle,
   });
-  onSynthesize(run, (workingDirectory) => writeFiles(join(workingDirectory, folder), contents));
+  onSynthesize(run, (workingDirectory) => writeFiles(join(workingDirectory, folder), agentFile, contents));
   return { spec, runId };
 }
 
 /** The provider plans an update when the file that it uploaded changes, and none when it is gone. So an upgrade plans none. */
-const agentFile = (): string => `agent-${shortHash(readFileSync(shippedFile(AGENT), 'latin1'))}.pyz`;
+const agentFileName = (): string => `agent-${shortHash(readFileSync(shippedFile(AGENT), 'latin1'))}.pyz`;
 
-function writeFiles(folder: string, { props, code, policy }: Contents): void {
+function writeFiles(folder: string, agentFile: string, { props, code, policy }: Contents): void {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
-  copyFileSync(shippedFile(AGENT), join(folder, agentFile()));
+  copyFileSync(shippedFile(AGENT), join(folder, agentFile));
   if (code) writeFileSync(join(folder, SYNTHESIZED_CODE), code.zip());
   const run: SynthesizedRun = {
     ...policy,

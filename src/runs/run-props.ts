@@ -2,7 +2,7 @@ import type { ITerraformDependable, TerraformProvider } from 'cdktf';
 import { bucket, type ITpuBucket } from '../app/interfaces';
 import { pythonVersion, secretVersion } from '../surroundings/startup/step-options';
 import type { ITpuHosts } from '../tpu/tpu-hosts';
-import { warnIfTerraformRewrites } from '../validation/labels';
+import { freeText } from '../validation/labels';
 import { dependsOn, googleProvider } from '../validation/meta-arguments';
 import { rfc1035Name } from '../validation/names';
 import { Problems } from '../validation/problems';
@@ -130,9 +130,8 @@ export interface TpuRunProps {
 }
 
 const processText: Reader<string> = (value, problems) => {
-  const read = text(value, problems);
+  const read = freeText(value, problems);
   if (read === undefined) return undefined;
-  warnIfTerraformRewrites(read, problems);
   if (!/\0|\p{Surrogate}/u.test(read)) return read;
   const remedy =
     'It has a NUL or half a surrogate pair, which no process can be given. Remove it, or base64-encode the text.';

@@ -21,7 +21,7 @@ export function warnIfTerraformRewrites(text: string, problems: Problems): void 
 }
 
 /** Free text. It is not yet escaped for Terraform. */
-const freeText: Reader<string> = (value, problems) => {
+export const freeText: Reader<string> = (value, problems) => {
   const read = text(value, problems);
   if (read !== undefined) warnIfTerraformRewrites(read, problems);
   return read;

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { badValue, durationOption, jsonOption, projectOption, zoneOption } from '../flags';
 import { examples, exitWith, stopSignal, UsageError } from '../run';
-import { NO_STACK_HERE, stackNamed, stacksHere } from '../stack/find-stacks';
+import { stacksFor } from '../stack/find-stacks';
 import type { Stack } from '../stack/stack';
 import { Keeper } from './keeper';
 import { Log } from './log';
@@ -51,11 +51,8 @@ export const keepCommand = (): Command =>
     )
     .action(keep);
 
-function onlyStack(variables: NodeJS.ProcessEnv): Stack {
-  const stacks = stacksHere(variables);
+function onlyStack(stacks: Stack[]): Stack {
   if (stacks.length === 1) return stacks[0];
-  if (stacks.length === 0)
-    throw new UsageError(`No synthesized stack here has a TpuApiProvider. ${NO_STACK_HERE}`);
   throw new UsageError(
     `There are several stacks. Name one of: ${stacks.map(({ name }) => name).join(', ')}.`,
   );
@@ -66,7 +63,7 @@ async function keep(name: string | undefined, flags: Flags): Promise<void> {
     ...(flags.project && { GOOGLE_PROJECT: flags.project }),
     ...(flags.zone && { GOOGLE_ZONE: flags.zone }),
   };
-  const stack = name === undefined ? onlyStack(environment) : stackNamed(name, environment);
+  const stack = onlyStack(stacksFor(name, environment));
   const log = new Log(flags.json === true);
   const stop = stopSignal();
   stop.addEventListener('abort', () =>

@@ -1,4 +1,4 @@
-import { jsonText, oneLine, stdoutColors } from '../terminal';
+import { jsonText, oneLine, stdoutColors, timeText } from '../terminal';
 
 const EVENT_COLORS = {
   watching: 'dim',
@@ -24,7 +24,7 @@ export class Log {
   constructor(private readonly asJson: boolean) {}
 
   public write(event: EventName, address: string | undefined, message: string): void {
-    const time = new Date().toISOString().replace(/\.\d+/, '');
+    const time = timeText(Date.now());
     const name = stdoutColors()[EVENT_COLORS[event]](event.padEnd(10));
     console.log(
       this.asJson

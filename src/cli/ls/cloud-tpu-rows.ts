@@ -4,6 +4,7 @@ import type { NodeBody } from '../../tpu-api/node';
 import { type QueuedResource, slicesOf } from '../../tpu-api/queued-resource';
 import { capacityTypeOf, hasEnded } from '../../tpu-api/status';
 import { type CloudTpu, isAbandoned, kindOf, sicknessOf } from '../google/cloud-tpus';
+import { timeText } from '../terminal';
 import { type Activity, byTerraform, type Row, sizeOf } from './row';
 
 const WAITS_FOR = {
@@ -58,8 +59,7 @@ function whyItWaits({ queueingPolicy: policy = {}, createTime }: QueuedResource,
     time ? Date.parse(time) : Date.parse(createTime) + parseFloat(duration) * 1000;
   const opens = instant(policy.validAfterTime ?? policy.validInterval?.startTime, policy.validAfterDuration);
   const closes = instant(policy.validUntilTime ?? policy.validInterval?.endTime, policy.validUntilDuration);
-  const shown = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, '');
   const cause =
-    opens > Date.now() ? `It is held back until ${shown(opens)}.` : `It waits for ${WAITS_FOR[type]}.`;
-  return closes ? `${cause} It fails if it is still queued at ${shown(closes)}.` : cause;
+    opens > Date.now() ? `It is held back until ${timeText(opens)}.` : `It waits for ${WAITS_FOR[type]}.`;
+  return closes ? `${cause} It fails if it is still queued at ${timeText(closes)}.` : cause;
 }

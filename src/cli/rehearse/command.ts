@@ -11,7 +11,8 @@ import {
 } from '../../contract/run';
 import { badValue, durationOption, jsonOption, wholeNumber } from '../flags';
 import { examples, EXIT, exitWith, stopSignal, UsageError } from '../run';
-import { oneNamed, stackOption, stacksFor } from '../stack/deployed';
+import { oneNamed, stackOption } from '../stack/deployed';
+import { stacksFor } from '../stack/find-stacks';
 import { jsonText, printable, stdoutColors } from '../terminal';
 import { Rehearsal, type Rehearsed, type Verdict } from './rehearsal';
 

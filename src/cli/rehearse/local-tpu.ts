@@ -52,7 +52,6 @@ export class LocalTpu {
       PYTHONPATH: ownPath('PYTHONPATH', hook, delimiter),
       no_proxy: ownPath(variables.no_proxy ? 'no_proxy' : 'NO_PROXY', '127.0.0.1', ','),
       UV_OVERRIDE: overrides,
-      JAX_PLATFORMS: 'cpu',
       JAX_FORCE_TPU_INIT: '1',
       JAX_COORDINATOR_PORT: reserved.address.split(':')[1],
       JAX_COORDINATOR_BIND_ADDRESS: reserved.address,

@@ -5,7 +5,7 @@ import { didYouMean } from '../../formats/suggestions';
 import { type CloudTpu, getCloudTpu } from '../google/cloud-tpus';
 import { Google } from '../google/google';
 import { UsageError } from '../run';
-import { NO_STACK_HERE, stackNamed, stacksHere } from './find-stacks';
+import { stacksFor } from './find-stacks';
 import type { Stack } from './stack';
 import { type Entry, holds } from './state';
 
@@ -17,12 +17,6 @@ export interface Deployed {
 
 export const stackOption = (): Option =>
   new Option('--stack <stack>', 'a synthesized stack, by name or folder (default: every one here)');
-
-export function stacksFor(name: string | undefined): Stack[] {
-  const stacks = name === undefined ? stacksHere() : [stackNamed(name)];
-  if (stacks.length > 0) return stacks;
-  throw new UsageError(`No synthesized stack here has a TpuApiProvider. ${NO_STACK_HERE}`);
-}
 
 /** The TPUs of the bundled provider in the stacks' states. */
 export async function deployedTpus(stackName: string | undefined): Promise<Deployed[]> {

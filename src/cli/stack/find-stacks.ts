@@ -46,3 +46,10 @@ export function stackNamed(typed: string, variables?: NodeJS.ProcessEnv): Stack 
   if (stack.providers.length > 0) return stack;
   throw new UsageError(`Stack ${stack.name} has no TpuApiProvider. Name a stack that has one.`);
 }
+
+/** The stack that is named, or else every one here. It throws if that is none. */
+export function stacksFor(name: string | undefined, variables?: NodeJS.ProcessEnv): Stack[] {
+  const stacks = name === undefined ? stacksHere(variables) : [stackNamed(name, variables)];
+  if (stacks.length > 0) return stacks;
+  throw new UsageError(`No synthesized stack here has a TpuApiProvider. ${NO_STACK_HERE}`);
+}

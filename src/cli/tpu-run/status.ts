@@ -4,6 +4,7 @@ import { GONE } from '../../contract/state';
 import { hasEnded } from '../../tpu-api/status';
 import type { CloudTpu } from '../google/cloud-tpus';
 import { cloudTpuOf } from '../stack/deployed';
+import { timeText } from '../terminal';
 import { type Cost, costOf } from './cost';
 import type { FoundRun } from './find-runs';
 import { type Progress, progressOf, releaseTimeOf, troubleOf } from './progress';
@@ -33,8 +34,6 @@ export interface RunStatus extends Cost {
   readonly notes: string[];
   readonly notRead: string[];
 }
-
-const timeText = (milliseconds: number): string => new Date(milliseconds).toISOString().replace(/\.\d+/, '');
 
 export async function statusOf({ name, folder, tpu: deployed }: FoundRun): Promise<RunStatus> {
   const [stored, listed] = await Promise.allSettled([progressOf(folder), deployed && cloudTpuOf(deployed)]);

@@ -1,8 +1,8 @@
 /** Keeps text as it is written on its way through Helm and Kubernetes. */
 import { replaceLater } from '../../terraform/expressions';
 import { splitAtTokens } from '../../terraform/tokens';
-import { warnIfTerraformRewrites } from '../../validation/labels';
-import { type Reader, text } from '../../validation/readers';
+import { freeText } from '../../validation/labels';
+import type { Reader } from '../../validation/readers';
 
 /** Prepares free text for where the objects are going. Names and other keywords do not pass through it. */
 export type Escape = (text: string) => string;
@@ -13,9 +13,8 @@ export const asWritten: Escape = (text) => text;
 const UNCARRIED = /[\0\x7F-\x9F\uFFFE\uFFFF]|\p{Surrogate}/u;
 
 export const manifestText: Reader<string> = (value, problems) => {
-  const read = text(value, problems);
+  const read = freeText(value, problems);
   if (read === undefined) return undefined;
-  warnIfTerraformRewrites(read, problems);
   const code = UNCARRIED.exec(read)?.[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
   if (code === undefined) return read;
   return problems.refuse(

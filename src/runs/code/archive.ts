@@ -2,7 +2,8 @@
 import { createHash } from 'node:crypto';
 import { Zip, ZipDeflate } from 'fflate';
 
-export { CodeRefused, filesIn } from './files';
+export { CodeRefused } from './code-refused';
+export { filesIn } from './files';
 
 export interface CodeFile {
   /** With forward slashes. */

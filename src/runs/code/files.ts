@@ -1,18 +1,9 @@
 /** Reads the files of a folder that belong in a run's archive. */
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import type { ErrorCode } from '../../validation/codes';
 import { LIMITS } from '../../validation/limits';
+import { CodeRefused } from './code-refused';
 import { IgnoreRules } from './ignore-rules';
-
-export class CodeRefused extends Error {
-  constructor(
-    public readonly code: ErrorCode,
-    remedy: string,
-  ) {
-    super(remedy);
-  }
-}
 
 interface Found {
   readonly path: string;
@@ -23,13 +14,6 @@ interface Found {
 const NAMED = 5;
 const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 const LEAVE_OUT = 'Name them in exclude or .gitignore, and keep data in a bucket.';
-
-function refuseGitignore(path: string): never {
-  throw new CodeRefused(
-    'UNREADABLE_FILE',
-    `${path} is in UTF-16, which git cannot read either. Save it as UTF-8.`,
-  );
-}
 
 /** In a fixed order. Links are followed, since their targets may not be on the hosts. `outdir` is the app's own. */
 export function filesIn(
@@ -56,7 +40,7 @@ export function filesIn(
       if (found.length > LIMITS.codeFiles.most) throw tooMany(found);
     }
   };
-  walk(root, IgnoreRules.of(root, exclude, refuseGitignore), []);
+  walk(root, IgnoreRules.of(root, exclude), []);
   const bytes = found.reduce((sum, { size }) => sum + size, 0);
   if (bytes > LIMITS.codeBytes.most) throw tooLarge(found, bytes);
   return found

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { CodeRefused } from './code-refused';
 
 // Secrets, and what a synth or a deploy writes: it would make each deploy a new run. Changing the list restarts users' jobs.
 const BY_DEFAULT = [
@@ -48,35 +49,29 @@ function within(rules: Rules, folder: string): Rules {
 }
 
 export class IgnoreRules {
-  /** `onUnreadable` is given a `.gitignore` that git would not understand either. */
-  public static of(
-    root: string,
-    exclude: readonly string[],
-    onUnreadable: (path: string) => never,
-  ): IgnoreRules {
+  public static of(root: string, exclude: readonly string[]): IgnoreRules {
     const own = [exclude, BY_DEFAULT].map((lines) => ({
       folder: root,
       patterns: patternsOf(lines.join('\n')),
     }));
     // The user has named the folder, so a file that ignores whatever is in it is not about the run.
     const above = foldersAbove(root)
-      .flatMap((folder) => gitignoreIn(folder, onUnreadable))
+      .flatMap(gitignoreIn)
       .map((rules) => within(rules, root))
       .filter((rules) => !verdictOf(rules, join(root, 'any-file'), false));
-    return new IgnoreRules(own, above, onUnreadable);
+    return new IgnoreRules(own, above);
   }
 
   private constructor(
     private readonly own: readonly Rules[],
     /** The nearest first. */
     private readonly gitignores: readonly Rules[],
-    private readonly onUnreadable: (path: string) => never,
   ) {}
 
   public inside(folder: string): IgnoreRules {
-    const nearest = gitignoreIn(folder, this.onUnreadable);
+    const nearest = gitignoreIn(folder);
     const entered = (all: readonly Rules[]): Rules[] => all.map((rules) => within(rules, folder));
-    return new IgnoreRules(entered(this.own), [...nearest, ...entered(this.gitignores)], this.onUnreadable);
+    return new IgnoreRules(entered(this.own), [...nearest, ...entered(this.gitignores)]);
   }
 
   public leaveOut(path: string, isFolder: boolean): boolean {
@@ -88,11 +83,15 @@ export class IgnoreRules {
   }
 }
 
-function gitignoreIn(folder: string, onUnreadable: (path: string) => never): Rules[] {
+function gitignoreIn(folder: string): Rules[] {
   const path = join(folder, '.gitignore');
   if (!existsSync(path)) return [];
   const text = new TextDecoder().decode(readFileSync(path));
-  if (text.includes('\0')) return onUnreadable(path);
+  if (text.includes('\0'))
+    throw new CodeRefused(
+      'UNREADABLE_FILE',
+      `${path} is in UTF-16, which git cannot read either. Save it as UTF-8.`,
+    );
   // Between line feeds a carriage return is part of a pattern, as in the one for a Mac's folder icons.
   return [{ folder, patterns: patternsOf(text.includes('\n') ? text : text.replaceAll('\r', '\n')) }];
 }

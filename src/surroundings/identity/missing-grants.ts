@@ -54,23 +54,27 @@ export function warnOfMissingGrants(
     problems.warn('GRANT_MISSING', identity, `It lacks a grant, and the startup script ${remedy}`);
 }
 
-/** A host's token carries no more than its scopes, whatever its account is granted. */
-export function warnOfMissingScopes(
-  scopes: readonly string[] | undefined,
-  { mounts, secrets }: Needs,
-  problems: Problems,
-): void {
-  if (!isKnown(scopes) || scopes.length === 0 || !scopes.every(isKnown)) return;
+/** A host's token carries no more than its scopes, whatever its account is granted. Scopes that only Terraform knows pass. */
+export function scopesFallShort(scopes: readonly string[] | undefined, { mounts, secrets }: Needs): boolean {
+  if (!isKnown(scopes) || scopes.length === 0 || !scopes.every(isKnown)) return false;
   const has = (pattern: RegExp): boolean =>
     scopes.some((each) => /cloud-platform$/.test(each) || pattern.test(each));
   const [writes, reads] = [
     /storage(\.(read_write|full_control)|-(rw|full))$/,
     /storage[.-](read|full|r[ow]$)|^(gke-)?default$/,
   ];
-  const lacks =
+  return (
     mounts.some(({ readOnly }) => !has(readOnly ? reads : writes)) ||
-    (secrets.length > 0 && !has(/cloud-platform$/));
-  if (lacks)
+    (secrets.length > 0 && !has(/cloud-platform$/))
+  );
+}
+
+export function warnOfMissingScopes(
+  scopes: readonly string[] | undefined,
+  needs: Needs,
+  problems: Problems,
+): void {
+  if (scopesFallShort(scopes, needs))
     problems.warn(
       'GRANT_MISSING',
       scopes,
