@@ -34,7 +34,7 @@ export interface Running {
  * Takes a quarter off the CPU time of Terraform and its providers, which otherwise collect garbage often and write trace
  * lines that nobody reads. The tests set these. A benchmark does not, since users do not.
  */
-export const FRUGAL = {
+const FRUGAL = {
   GOMAXPROCS: '1',
   GOGC: '200',
   ...Object.fromEntries(

@@ -55,7 +55,7 @@ export const binary = (tool: Tool): string => join(binDirectory(tool), tool);
 
 const FAKE_GCS = 'github.com/fsouza/fake-gcs-server@v1.56.1';
 /** At the versions that the library installs. */
-export const CONTROLLERS = {
+const CONTROLLERS = {
   jobset: { module: 'sigs.k8s.io/jobset@v0.10.1', main: '.' },
   kueue: { module: 'sigs.k8s.io/kueue@v0.17.8', main: './cmd/kueue' },
 };

@@ -16,6 +16,8 @@ export const mapValues = <A, B>(
 ): Record<string, B> =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, convert(value, key)]));
 
+export const sortedSet = (items: string[]): string[] => [...new Set(items)].sort();
+
 /** Undefined for text that is not a JSON object. */
 export function parseObject<T>(text: string): T | undefined {
   try {

@@ -4,7 +4,7 @@
  */
 import { Lazy, TerraformLocal, type TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
-import { jsonOf, setUnprinted } from '../gke/kubernetes/deliveries';
+import { setUnprinted } from '../gke/kubernetes/deliveries';
 import { copyOf, type Fields, valueAt } from '../gke/kubernetes/fields';
 import type { Patches } from '../gke/kubernetes/patches/patches';
 import type { Delivery } from '../gke/kubernetes/release';
@@ -14,6 +14,7 @@ import { literal } from '../terraform/literal';
 import { replacementOf } from '../terraform/references';
 import { addressOf } from '../terraform/stack-index';
 import { TerraformData } from '../terraform/terraform-data';
+import { jsonOf } from '../terraform/locals';
 import { EXCLUSIVE_TOPOLOGY, PRIORITY_LABEL, QUEUE_LABEL } from '../contract/job-labels';
 import type { Path } from './pod';
 import { FIRST_JOB, hasOnlyOwnRules, hasOwnPolicy, RULES } from './restarts';
@@ -68,7 +69,6 @@ export const asRevisions =
   (release, { forms, corrected }) => {
     const scope = release.node.scope as Construct;
     const lazyLocal = (id: string, produce: () => unknown): TerraformLocal =>
-      (scope.node.tryFindChild(id) as TerraformLocal) ??
       new TerraformLocal(scope, id, Lazy.anyValue({ produce }));
     const revision = new TerraformData(scope, 'Revision');
     const address = addressOf(revision);

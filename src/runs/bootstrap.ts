@@ -1,11 +1,7 @@
 /** The startup script of a TPU that has a run. It is the same for every run, so that no edit of the run changes it. */
 import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { shippedFile } from '../app/shipped-file';
 import { SUPPORT_BEGINS, SUPPORT_ENDS } from '../contract/support-block';
-
-/** One of the files that the build puts beside the package's bundle. */
-export const shippedFile = (name: string): string =>
-  join(dirname(require.resolve('cdktf-google-tpu/package.json')), 'dist/run', name);
 
 // A unit reads neither limits.conf nor /etc/environment by itself. With KillMode=mixed the agent alone gets SIGTERM,
 // and passes it on, and nothing of the job outlives it.
@@ -35,7 +31,7 @@ chmod 1777 "$root/tmp/tpu_logs"
 hugepages=$root/sys/kernel/mm/transparent_hugepage/enabled
 [ ! -w "$hugepages" ] || echo always >"$hugepages"
 cat >"$root/var/lib/tpu-run/loader.py" <<'END_OF_LOADER'
-${readFileSync(shippedFile('loader.py'), 'utf8')}END_OF_LOADER
+${readFileSync(shippedFile('run', 'loader.py'), 'utf8')}END_OF_LOADER
 cat >"$root/etc/systemd/system/tpu-run.service" <<END_OF_UNIT
 ${UNIT}
 END_OF_UNIT

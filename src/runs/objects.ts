@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { StorageBucketObject } from '@cdktf/provider-google/lib/storage-bucket-object';
 import { TerraformLocal } from 'cdktf';
 import type { Construct } from 'constructs';
+import { shippedFile } from '../app/shipped-file';
 import {
   AGENT,
   type Policy,
@@ -22,7 +23,6 @@ import { literal } from '../terraform/literal';
 import { replacedWith } from '../terraform/references';
 import { TerraformData } from '../terraform/terraform-data';
 import { splitAtTokens } from '../terraform/tokens';
-import { shippedFile } from './bootstrap';
 import type { Code } from './code/read-code';
 import type { TpuRunProps } from './run-props';
 import { jobOf } from './spec';
@@ -96,12 +96,13 @@ export function createObjects(
 }
 
 /** The provider plans an update when the file that it uploaded changes, and none when it is gone. So an upgrade plans none. */
-const agentFileName = (): string => `agent-${shortHash(readFileSync(shippedFile(AGENT), 'latin1'))}.pyz`;
+const agentFileName = (): string =>
+  `agent-${shortHash(readFileSync(shippedFile('run', AGENT), 'latin1'))}.pyz`;
 
 function writeFiles(folder: string, agentFile: string, { props, code, policy }: Contents): void {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
-  copyFileSync(shippedFile(AGENT), join(folder, agentFile));
+  copyFileSync(shippedFile('run', AGENT), join(folder, agentFile));
   if (code) writeFileSync(join(folder, SYNTHESIZED_CODE), code.zip());
   const run: SynthesizedRun = {
     ...policy,

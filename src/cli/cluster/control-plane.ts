@@ -4,6 +4,7 @@ import type { Transport } from '../../tpu-api/connection';
 import { lazyTransport } from '../../tpu-api/lazy-transport';
 import type { Settings } from '../../tpu-api/settings';
 import type { Cluster } from '../google/gke-clusters';
+import { LOG_IN } from '../google/google';
 
 export interface Address {
   readonly cluster: string;
@@ -82,7 +83,7 @@ export class ControlPlane {
     const cause = parseObject<{ message?: string }>(text)?.message ?? text.slice(0, 200);
     const remedies: Record<number, string> = {
       0: "Run this where the cluster's control plane can be reached.",
-      401: 'Run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS.',
+      401: LOG_IN,
       403: "A team's member can read its own namespace: pass --namespace.",
     };
     throw new Error(

@@ -51,7 +51,7 @@ export interface NotRead {
 
 /** A person is waiting, so an outage is reported after seconds and not after the provider's minute. */
 const RETRIES = 3;
-const LOG_IN = 'Run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS.';
+export const LOG_IN = 'Run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS.';
 
 export class Google {
   /** With the settings that a provider block without any would have. */

@@ -1,6 +1,7 @@
 /** Puts the provider process where Terraform looks for it, below a stack's working directory. */
 import { copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
+import { shippedFile } from '../../app/shipped-file';
 import { PROVIDER_FOLDER } from '../../contract/stack-folder';
 
 export const PROVIDER_SOURCE = 'bundled.invalid/cdktf-google-tpu/tpuapi';
@@ -14,7 +15,7 @@ const PLATFORMS = ['linux_amd64', 'linux_arm64', 'darwin_amd64', 'darwin_arm64',
 
 export function writePluginFiles(workingDirectory: string): void {
   writeLaunchers(workingDirectory);
-  const bundles = join(dirname(require.resolve('cdktf-google-tpu/package.json')), 'dist/provider');
+  const bundles = shippedFile('provider');
   const folder = join(workingDirectory, PROVIDER_FOLDER);
   mkdirSync(folder, { recursive: true });
   for (const file of readdirSync(bundles)) copyFileSync(join(bundles, file), join(folder, file));

@@ -8,7 +8,7 @@ import type { Resources } from '../resources';
 import type { Quota } from './quotas';
 import { LOCAL_QUEUE } from './team';
 
-export const COHORT = 'tpus';
+const COHORT = 'tpus';
 
 /** It names no nodes, so it serves the pods of every pool and those without TPUs. A dot keeps its name apart from a pool's. */
 const ANY_NODE = 'any.node';

@@ -4,10 +4,11 @@
  */
 import { TerraformLocal, type TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
+import { jsonOf } from '../../terraform/locals';
 import { shortHash, slug } from '../../formats/slug';
 import type { AnyCluster } from '../../gke/common/cluster-details';
 import { KUEUE_NAMESPACE } from '../../gke/kubernetes/controllers';
-import { jsonOf, setUnprinted } from '../../gke/kubernetes/deliveries';
+import { setUnprinted } from '../../gke/kubernetes/deliveries';
 import type { Fields } from '../../gke/kubernetes/fields';
 import { addRelease } from '../../gke/kubernetes/release';
 

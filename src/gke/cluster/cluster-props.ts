@@ -1,3 +1,4 @@
+import { sortedSet } from '../../formats/objects';
 import { labels } from '../../validation/labels';
 import { rfc1035Name } from '../../validation/names';
 import {
@@ -141,8 +142,6 @@ export interface ExistingClusterProps extends ClusterOptions {
    */
   readonly version?: string;
 }
-
-const sortedSet = (items: string[]): string[] => [...new Set(items)].sort();
 
 const scope = refine(word, (name) =>
   name.includes('/') ? name : `https://www.googleapis.com/auth/${name.toLowerCase()}`,

@@ -1,5 +1,6 @@
 /** What a cluster's own CPU pool and an added one have alike. */
 import { chipsOfMachine } from '../../catalog/shapes';
+import { sortedSet } from '../../formats/objects';
 import { isKnown } from '../../terraform/tokens';
 import { zones } from '../../tpu/capacity-options';
 import type { Problems } from '../../validation/problems';
@@ -17,7 +18,7 @@ export const cpuNodeFields = (fewest: number): Readers<CpuNodes> => ({
   machineType: lowerCaseWord,
   minNodes: knownAtSynth(integer(fewest, 1000)),
   maxNodes: knownAtSynth(integer(1, 1000)),
-  zones: refine(zones, (list) => [...new Set(list)].sort()),
+  zones: refine(zones, sortedSet),
 });
 
 /** GKE spreads a regional cluster's pool over three zones, unless it is told. */

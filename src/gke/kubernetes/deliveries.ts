@@ -1,10 +1,9 @@
 /** The ways in which a release that is edited in place gets its objects. */
 import { Lazy, TerraformLocal, type TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
+import { jsonOf } from '../../terraform/locals';
 import { amendInChart } from './chart';
 import type { Delivery, Forms } from './release';
-
-export const jsonOf = (objects: TerraformLocal): string => `jsonencode(local.${objects.friendlyUniqueId})`;
 
 const valuesIn = (objects: TerraformLocal, further = ''): string =>
   `\${jsonencode({"objects" = local.${objects.friendlyUniqueId}${further}})}`;

@@ -1,9 +1,11 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Lazy, TerraformLocal, type TerraformResource } from 'cdktf';
+import { shippedFile } from '../../app/shipped-file';
 import type { ChartPatch } from '../../contract/helm-releases';
 import { onSynthesize } from '../../terraform/cdktf-internals';
 import { literal } from '../../terraform/literal';
+import { jsonOf } from '../../terraform/locals';
 import { mapText } from './fields';
 
 const FILE = 'post-render.cjs';
@@ -15,11 +17,10 @@ export function patchChart(release: TerraformResource, patches: readonly ChartPa
     'Patches',
     Lazy.anyValue({ produce: () => mapText(patches, literal) }),
   );
-  const args = [`charts/${FILE}`, `\${jsonencode(local.${local.friendlyUniqueId})}`];
+  const args = [`charts/${FILE}`, `\${${jsonOf(local)}}`];
   release.addOverride('postrender', { binary_path: 'node', args });
   onSynthesize(release, (workingDirectory) => {
-    const bundle = join(dirname(require.resolve('cdktf-google-tpu/package.json')), 'dist', FILE);
     mkdirSync(join(workingDirectory, 'charts'), { recursive: true });
-    copyFileSync(bundle, join(workingDirectory, args[0]));
+    copyFileSync(shippedFile(FILE), join(workingDirectory, args[0]));
   });
 }

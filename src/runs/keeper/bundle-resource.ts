@@ -2,11 +2,11 @@ import { copyFileSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type TerraformProvider, TerraformResource, TerraformVariable } from 'cdktf';
 import type { Construct } from 'constructs';
+import { shippedFile } from '../../app/shipped-file';
 import { BUNDLE_TYPE, KEEPER_PROGRAM, SYNTHESIZED_KEEPER } from '../../contract/keeper';
 import { onSynthesize } from '../../terraform/cdktf-internals';
 import { providersOf } from '../../terraform/providers';
 import { replacedWith, stableKey } from '../../terraform/references';
-import { shippedFile } from '../bootstrap';
 import type { Setting } from './setting';
 
 /** The TpuApiProvider whose login the keeper's bucket is reached with. */
@@ -32,7 +32,7 @@ export class BundleResource extends TerraformResource {
     onSynthesize(this, (workingDirectory) => {
       const file = join(workingDirectory, SYNTHESIZED_KEEPER);
       mkdirSync(dirname(file), { recursive: true });
-      copyFileSync(shippedFile(KEEPER_PROGRAM), file);
+      copyFileSync(shippedFile('run', KEEPER_PROGRAM), file);
     });
   }
 

@@ -118,8 +118,8 @@ export class Project {
     return unwrapped(output);
   }
 
-  /** Runs the real cdktf CLI on what was written. It throws unless the command ends as expected. */
-  async cdktf(command, expectedStatus = 0) {
+  /** Runs the real cdktf CLI on what was written. It throws if the command fails. */
+  async cdktf(command) {
     const settings = {
       language: 'typescript',
       app: 'true',
@@ -134,7 +134,7 @@ export class Project {
       [command, '--auto-approve', '--no-color', '--skip-synth'],
       { cwd, env: { ...this.env, CDKTF_SKIP_PROVIDER_LOCK: 'true' } },
     ).finished;
-    if (status !== expectedStatus)
+    if (status !== 0)
       throw new Error(`cdktf ${command} ended with ${status}:\n${/Error:[^]*/.exec(output) ?? output}`);
     return output;
   }
