@@ -5,6 +5,7 @@ import { GkeMultislice } from './gke-multislice';
 import { GkeWorkloads } from './gke-workloads';
 import { Multislice } from './multislice';
 import { PrivateTraining } from './private-training';
+import { Serving } from './serving';
 import { Platform, SpeechTeam } from './shared-cluster';
 import { LegacyNode } from './tpu-node';
 import { TrainingRun } from './training-run';
@@ -18,6 +19,7 @@ export const EXAMPLES = {
   'compute-slice': ComputeSlice,
   'gke-multislice': GkeMultislice,
   'gke-workloads': GkeWorkloads,
+  serving: Serving,
   platform: Platform,
   'speech-team': SpeechTeam,
   'tpu-node': LegacyNode,

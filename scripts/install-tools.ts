@@ -1,5 +1,5 @@
 /**
- * Installs the tests' tools ahead of time, or with `controllers` builds JobSet and Kueue. A test that runs alone gets only
+ * Installs the tests' tools ahead of time, or with `controllers` builds the controllers. A test that runs alone gets only
  * what it needs.
  */
 import { ALL_CONTROLLERS, controllerBinary, installTools } from './support/tools';

@@ -31,6 +31,17 @@ export { TpuIdentity, type TpuIdentityProps } from './surroundings/identity/tpu-
 export { TpuBucketBase } from './surroundings/storage/bucket-base';
 export type { ExistingBucketProps } from './surroundings/storage/existing-bucket';
 export { TpuBucket, type TpuBucketProps } from './surroundings/storage/tpu-bucket';
+export { MountProfile } from './surroundings/storage/fuse';
+export { TpuVolumeBase } from './surroundings/storage/volume-base';
+export {
+  type ExistingFileSystemProps,
+  FilestoreTier,
+  FileSystemType,
+  type TpuFileSystemProps,
+} from './surroundings/storage/file-system-props';
+export { TpuFileSystem } from './surroundings/storage/tpu-file-system';
+export type { ExistingDiskProps, TpuDiskProps } from './surroundings/storage/disk-props';
+export { TpuDisk } from './surroundings/storage/tpu-disk';
 export type { Notify } from './surroundings/monitoring/notify';
 export { TpuApis } from './surroundings/apis/tpu-apis';
 
@@ -90,6 +101,7 @@ export {
   ControlPlaneEndpoint,
   type JobSetController,
   type KueueController,
+  type LeaderWorkerSetController,
 } from './gke/common/cluster-options';
 export type { MaintenanceExclusion, MaintenanceWindow } from './gke/cluster/maintenance';
 export { TpuCluster } from './gke/cluster/tpu-cluster';
@@ -107,9 +119,16 @@ export { TpuKeeper } from './runs/keeper/tpu-keeper';
 export type { PatchOptions } from './gke/kubernetes/patches/patches';
 export type { TpuJobProps } from './gke-workloads/job-props';
 export { TpuJob } from './gke-workloads/tpu-job';
-export { TpuService, type TpuServiceProps } from './gke-workloads/tpu-service';
+export type { Autoscaling } from './gke-workloads/serving/autoscaling';
+export { type Expose, ExposeType } from './gke-workloads/serving/expose-props';
+export type { Probes, Rollout } from './gke-workloads/serving/rollout-props';
+export type { ServiceOptions, TpuServiceProps } from './gke-workloads/serving/service-props';
+export { TpuService } from './gke-workloads/serving/tpu-service';
+export type { VllmServiceProps } from './gke-workloads/serving/vllm-props';
+export { VllmService } from './gke-workloads/serving/vllm-service';
+export { type ExistingClaimProps, TpuClaim, type TpuClaimProps } from './gke-workloads/tpu-claim';
 export { TpuWorkload } from './gke-workloads/tpu-workload';
-export type { WorkloadProps } from './gke-workloads/workload-props';
+export type { WorkloadOptions, WorkloadProps } from './gke-workloads/workload-props';
 export type { BucketMount, PodMountOptions, StorageMount } from './gke-workloads/mounts';
 export type { SecretKeyRef } from './gke-workloads/variables';
 export type { Resources } from './gke-workloads/resources';

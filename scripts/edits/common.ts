@@ -41,6 +41,9 @@ export const leftOut = (prop: string, before: unknown) => ({
   after: undefined,
 });
 
+/** An edit that would replace what holds data. */
+export const PROTECTED = { effect: 'refused', error: 'prevent_destroy' } as const;
+
 export const WIRING: Edit[] = [
   {
     prop: 'provider',

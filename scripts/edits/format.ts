@@ -61,7 +61,7 @@ export interface Edit {
   /** Text that disappears from it, in place of `appears`. */
   readonly disappears?: Lazy<string>;
   /** Text of a refusal. By default it is the prop. */
-  readonly error?: string;
+  readonly error?: Lazy<string>;
   /**
    * Every action of the plan on the copy, such as `replace Template` or `create Default[1]`. The construct `ID-tpu`
    * gives `tpu/Default`. By default it is `update Default`, or for a replacement the column's `replaced`.

@@ -108,6 +108,18 @@ const table: EditTable = {
       effect: 'nothing',
       note: 'While there are queues, Helm upgrades Kueue.',
     },
+    {
+      prop: 'leaderWorkerSet.version',
+      after: '0.11.0',
+      effect: 'nothing',
+      note: 'While a service has several hosts, Helm upgrades the controller but not its CRD.',
+    },
+    {
+      prop: 'installMetricsAdapter',
+      after: false,
+      effect: 'nothing',
+      note: 'While a service has `autoscaling`, `false` uninstalls the adapter.',
+    },
     { prop: 'securityGroup', after: 'gke-security-groups@example.com', effect: 'in place' },
     { prop: 'useAuthPlugin', after: true, effect: 'nothing' },
     { prop: 'deletionProtection', after: true, effect: 'nothing' },

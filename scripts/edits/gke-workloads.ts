@@ -1,15 +1,18 @@
 import {
   CpuPool,
+  ExposeType,
   type ITpuCluster,
   TpuBucket,
+  TpuClaim,
   TpuCluster,
   TpuComputeClass,
   TpuIdentity,
   TpuJob,
   TpuService,
   TpuTeam,
+  VllmService,
 } from '../../src';
-import { ACCOUNT, EXISTING, leftOut, rename, setUpGoogle } from './common';
+import { ACCOUNT, EXISTING, leftOut, PROTECTED, rename, setUpGoogle } from './common';
 import { type Copy, type Edit, type EditRoute, type EditTable, type Effect, shared } from './format';
 
 const CLUSTER = 'projects/my-project/locations/us-east5/clusters/ours';
@@ -138,7 +141,79 @@ const service: EditTable = {
     },
     { ...leftOut('replicas', 3), effect: 'nothing', note: 'It keeps the count that it has.' },
     { prop: 'readinessPath', after: '/health', effect: 'in place' },
+    {
+      prop: 'workerCommand',
+      given: ({ shared }: Copy) => ({ runOn: shared.slices }),
+      after: ['join'],
+      effect: 'in place',
+    },
+    {
+      prop: 'autoscaling',
+      after: { maxReplicas: 4, target: 10, metric: 'vllm:num_requests_waiting' },
+      effect: 'in place',
+      note: 'No copy is restarted, and the count is kept.',
+    },
+    {
+      prop: 'rollout',
+      after: { drainFor: '5m' },
+      appears: '"seconds":300',
+      effect: 'in place',
+      note: 'Only `drainFor` reaches the pods.',
+    },
+    { prop: 'probes', after: { timeout: '1m' }, appears: '"timeoutSeconds":60', effect: 'in place' },
+    {
+      prop: 'expose',
+      before: { type: ExposeType.GATEWAY },
+      after: { type: ExposeType.GATEWAY, public: true },
+      appears: 'EXTERNAL"',
+      effect: 'replace',
+      plan: ['replace Address', 'replace Exposure'],
+      note: 'Another `type` or `public` replaces the load balancer and its address. No copy is restarted.',
+    },
     ...workloadEdits('in place'),
+  ],
+};
+
+const vllm: EditTable = {
+  construct: 'VllmService',
+  introduction: 'The props that it shares with `TpuService` act as they do there.',
+  create: ({ stack, id }, props) => new VllmService(stack, id, props),
+  columns: [
+    {
+      title: 'Effect',
+      props: ({ shared }: Copy) => ({
+        runOn: shared.hosts,
+        model: 'Qwen/Qwen3-4B',
+        version: '0.31.0',
+        serviceAccountName: 'server',
+      }),
+    },
+  ],
+  edits: [
+    { prop: 'model', after: 'Qwen/Qwen3-32B', effect: 'in place' },
+    { prop: 'version', after: '0.32.0', effect: 'in place' },
+    { prop: 'cache', after: shared('bucket'), appears: '/cache/xla', effect: 'in place' },
+    { prop: 'modelSizeGb', after: 8, effect: 'nothing' },
+  ],
+};
+
+const claim: EditTable = {
+  construct: 'TpuClaim',
+  introduction:
+    'A larger `sizeGb` grows a claim in place once a pod has used it. Kubernetes refuses a smaller one, and another `type`, which fails the deploy and leaves the claim as it is.',
+  create: ({ stack, id }, props) => new TpuClaim(stack, id, props),
+  columns: [{ title: 'Effect', props: ({ shared }: Copy) => ({ cluster: shared.cluster, sizeGb: 100 }) }],
+  edits: [
+    {
+      prop: 'cluster',
+      when: 'the same one under another id',
+      after: shared('sameCluster'),
+      effect: 'nothing',
+      note: 'In another cluster it is a new, empty claim, and the old one stays.',
+    },
+    ...[rename, { prop: 'namespace', after: 'speech' }].map((edit) => ({ ...edit, ...PROTECTED })),
+    { prop: 'deletionProtection', after: false, disappears: '"keep"', effect: 'in place' },
+    { prop: 'dependsOn', after: shared('dependsOn'), effect: 'nothing' },
   ],
 };
 
@@ -195,11 +270,20 @@ const computeClass: EditTable = {
 export const gkeWorkloads: EditRoute = {
   name: 'GKE workloads',
   inCluster: true,
-  existing: { ...EXISTING, [CLUSTER]: {}, 'b/corpus': {} },
+  existing: {
+    ...EXISTING,
+    [CLUSTER]: { networkConfig: { gatewayApiConfig: { channel: 'CHANNEL_STANDARD' } } },
+    'b/corpus': {},
+  },
   setUp(stack, { google }) {
     const { dependsOn } = setUpGoogle(stack, '7.33.0', google);
     const [cluster, sameCluster] = ['cluster', 'same'].map((id) =>
-      TpuCluster.fromExisting(stack, id, { name: CLUSTER, jobSet: { install: false } }),
+      TpuCluster.fromExisting(stack, id, {
+        name: CLUSTER,
+        jobSet: { install: false },
+        leaderWorkerSet: { install: false },
+        installMetricsAdapter: false,
+      }),
     );
     const classIn = (on: ITpuCluster, name: string, acceleratorType: string) =>
       new TpuComputeClass(stack, name, { cluster: on, name, acceleratorType });
@@ -213,5 +297,5 @@ export const gkeWorkloads: EditRoute = {
       otherNodes: classIn(sameCluster, 'other-nodes', 'v6e-4'),
     };
   },
-  tables: [job, service, computeClass],
+  tables: [job, service, vllm, claim, computeClass],
 };

@@ -6,6 +6,7 @@ import { gke } from './gke';
 import { gkeCluster } from './gke-cluster';
 import { gkeWorkloads } from './gke-workloads';
 import { runs } from './runs';
+import { storage } from './storage';
 import { surroundings } from './surroundings';
 import { tpuNode } from './tpu-node';
 
@@ -19,5 +20,6 @@ export const EDIT_ROUTES: EditRoute[] = [
   gkeWorkloads,
   tpuNode,
   surroundings,
+  storage,
   alerts,
 ];

@@ -75,6 +75,12 @@ const network: EditTable = {
       effect: 'nothing',
       note: 'But a `TpuNode` that took its `cidrBlock` from it is replaced.',
     },
+    {
+      prop: 'proxyCidrBlock',
+      after: '192.168.8.0/23',
+      effect: 'nothing',
+      note: 'But it replaces a proxy-only subnet, which Google refuses while a gateway uses it.',
+    },
     ...WIRING,
   ],
 };

@@ -18,6 +18,7 @@ const PINS = {
   google7: 'terraform-provider-google=7.33.0',
   helm: 'terraform-provider-helm=3.1.1',
   kubernetes: 'kubernetes-server=1.34.3',
+  kubectl: 'kubernetes-client=1.34.3',
   etcd: 'etcd=3.4.16',
   shellcheck: 'shellcheck=0.11.0',
   gcloud: 'google-cloud-sdk=588.0.0',
@@ -56,8 +57,9 @@ export const binary = (tool: Tool): string => join(binDirectory(tool), tool);
 const FAKE_GCS = 'github.com/fsouza/fake-gcs-server@v1.56.1';
 /** At the versions that the library installs. */
 const CONTROLLERS = {
-  jobset: { module: 'sigs.k8s.io/jobset@v0.10.1', main: '.' },
-  kueue: { module: 'sigs.k8s.io/kueue@v0.17.8', main: './cmd/kueue' },
+  jobset: { module: 'sigs.k8s.io/jobset@v0.10.1', main: '.', crds: 'config/components/crd' },
+  kueue: { module: 'sigs.k8s.io/kueue@v0.17.8', main: './cmd/kueue', crds: 'config/components/crd' },
+  lws: { module: 'sigs.k8s.io/lws@v0.10.0', main: './cmd', crds: 'config/crd' },
 };
 export type Controller = keyof typeof CONTROLLERS;
 const AUTOSCALER = 'k8s.io/autoscaler/cluster-autoscaler/apis';
@@ -91,12 +93,12 @@ const copyWritable = (from: string, to: string): string => run('cp', ['-R', '--n
 
 /** A folder with the controller's `chart` and its `definitions`. */
 export function controllerFiles(name: Controller): string {
-  const { module } = CONTROLLERS[name];
+  const { module, crds } = CONTROLLERS[name];
   return installed(`${module}-files`, (into) => {
     const source = moduleFolder(module);
     mkdirSync(into, { recursive: true });
     copyWritable(join(source, 'charts', name), join(into, 'chart'));
-    copyWritable(join(source, 'config/components/crd/bases'), join(into, 'definitions'));
+    copyWritable(join(source, crds, 'bases'), join(into, 'definitions'));
     // GKE has this kind by itself.
     if (name === 'kueue')
       copyWritable(join(moduleFolder(AUTOSCALER, source), 'config/crd', PROVISIONING_DEFINITION), into);
@@ -106,6 +108,28 @@ export function controllerFiles(name: Controller): string {
 export const jobSetDefinition = (): string =>
   join(controllerFiles('jobset'), 'definitions/jobset.x-k8s.io_jobsets.yaml');
 export const provisioningDefinition = (): string => join(controllerFiles('kueue'), PROVISIONING_DEFINITION);
+
+/** The kinds that GKE has by itself for serving, by the module that defines them. */
+const GKE_DEFINITIONS = {
+  'sigs.k8s.io/gateway-api@v1.3.0': ['gateways', 'httproutes'].map(
+    (plural) => `config/crd/standard/gateway.networking.k8s.io_${plural}.yaml`,
+  ),
+  'github.com/GoogleCloudPlatform/gke-gateway-api@v1.3.0': ['healthcheckpolicies', 'gcpbackendpolicies'].map(
+    (plural) => `config/crd/networking.gke.io_${plural}.yaml`,
+  ),
+  'github.com/GoogleCloudPlatform/prometheus-engine@v0.19.4': [
+    'charts/operator/crds/monitoring.googleapis.com_podmonitorings.yaml',
+  ],
+};
+
+export const gkeDefinitions = (): string[] =>
+  Object.entries(GKE_DEFINITIONS).flatMap(([module, paths]) => {
+    const folder = installed(`${module}-files`, (into) => {
+      mkdirSync(into, { recursive: true });
+      for (const path of paths) copyWritable(join(moduleFolder(module), path), into);
+    });
+    return paths.map((path) => join(folder, basename(path)));
+  });
 
 export function controllerBinary(name: Controller): string {
   const { module, main } = CONTROLLERS[name];
@@ -168,7 +192,7 @@ export const ALL_CONTROLLERS = Object.keys(CONTROLLERS) as Controller[];
 export function installTools(): void {
   (Object.keys(PINS) as Tool[]).forEach(prefixOf);
   ALL_CONTROLLERS.forEach(controllerFiles);
-  [trainerPython, fakeGcsServer, runWheels, pytest, promtool].forEach((install) => install());
+  [trainerPython, fakeGcsServer, runWheels, pytest, promtool, gkeDefinitions].forEach((install) => install());
 }
 
 export const PLATFORM = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;

@@ -42,9 +42,9 @@ export interface ITpuIdentity extends IConstruct {
   grantProjectRole(role: string): void;
 }
 
-/** Storage that pods and hosts can mount, through a workload's `volumes` or `StartupScript.mount`. A bucket is one. */
+/** Storage that pods and hosts can mount, through a workload's `volumes` or `StartupScript.mount`: a bucket, a file system, a disk or a claim. */
 export interface ITpuStorage extends IConstruct {
-  /** Lets the identity read the storage. For a bucket, that is to list and read objects, and to read its settings. */
+  /** Lets the identity read the storage. For a bucket, that is to list and read objects, and to read its settings. Other storage needs no grant. */
   grantRead(identity: ITpuIdentity): void;
   /** Lets the identity read the storage as `grantRead` does, and write and delete in it. */
   grantReadWrite(identity: ITpuIdentity): void;

@@ -9,6 +9,7 @@ import { resolveMetadata, resolveServiceAccount, resolveTags } from '../tpu/host
 import { checkReservationZone } from '../tpu/located-paths';
 import { type MachineShape, resolveMachine } from '../tpu/machine-props';
 import { resolveInterfaces, withFullPaths } from '../tpu/network-interfaces';
+import { attachStorage } from '../tpu/mounted-storage';
 import { checkScript } from '../tpu/script-checks';
 import { nameOf } from '../tpu/tpu-props';
 import type { Problems } from '../validation/problems';
@@ -39,7 +40,8 @@ export function resolveSlice(scope: Construct, props: TpuSliceProps, problems: P
       .refuse('MISSING_PROP', undefined, `The image for ${labelOf(shape)} is not known. Set it.`);
   }
   checkHostsAt(props, placement, problems);
-  checkScript(scope, props, { image, disks: props.dataDisks ?? [] }, problems);
+  const { props: mounting, attached } = attachStorage(scope, props, props.dataDisks ?? []);
+  checkScript(scope, mounting, { image, disks: [...(props.dataDisks ?? []), ...attached] }, problems);
   checkReservationZone(props.reservationName, placement, problems.at('reservationName'));
   const interfaces = resolveInterfaces(scope, props, problems).map((each) => withFullPaths(each, placement));
   interfaces.forEach((config, index) => {
@@ -54,9 +56,9 @@ export function resolveSlice(scope: Construct, props: TpuSliceProps, problems: P
     shape: shape!,
     image: image!,
     interfaces: interfaces.length > 0 ? interfaces : [{}],
-    disks: resolveDisks(props.dataDisks, { shape, placement }, problems) ?? [],
+    disks: [...(resolveDisks(props.dataDisks, { shape, placement }, problems) ?? []), ...attached],
     serviceAccount: resolveServiceAccount(props, problems),
-    metadata: resolveMetadata(scope, props, problems),
+    metadata: resolveMetadata(scope, mounting, problems),
     tags: resolveTags(props, problems),
   };
 }

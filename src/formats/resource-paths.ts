@@ -14,6 +14,10 @@ export function segmentAfter(collection: string, path = ''): string | undefined 
   return new RegExp(`(?:^|/)${collection}/([^/]+)`).exec(path)?.[1];
 }
 
+/** Whether a file's path is the folder, or in it. */
+export const isBelow = (path: string, folder: string): boolean =>
+  `${path}/`.startsWith(folder.replace(/\/*$/, '/'));
+
 export function regionOfZone(zone: string): string {
   return zone.replace(/-[^-]*$/, '');
 }

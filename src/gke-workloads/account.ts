@@ -6,14 +6,13 @@ import { type AnyCluster, detailsOf, providerIn, readinessOf } from '../gke/comm
 import type { Fields } from '../gke/kubernetes/fields';
 import { needsApis } from '../surroundings/apis/needs-apis';
 import { TpuIdentity } from '../surroundings/identity/tpu-identity';
-import { mountingOf } from '../surroundings/storage/kinds';
 import { google } from '../terraform/bindings';
 import { dependOn } from '../terraform/dependencies';
 import { referencedResource } from '../terraform/references';
 import { isKnown } from '../terraform/tokens';
 import type { Problems } from '../validation/problems';
-import { mountsOf } from './mounts';
-import type { WorkloadProps } from './workload-props';
+import { bucketMountsOf } from './mounts';
+import type { Reads, WorkloadProps } from './workload-props';
 
 export interface Account {
   readonly identity: ITpuIdentity;
@@ -22,7 +21,7 @@ export interface Account {
 }
 
 interface Workload {
-  readonly props: WorkloadProps;
+  readonly props: WorkloadProps & Reads;
   readonly name: string;
   readonly namespace: string;
   readonly hostNetwork?: boolean;
@@ -33,26 +32,27 @@ export function createAccount(
   cluster: AnyCluster,
   { props, name, namespace, hostNetwork }: Workload,
 ): Account {
-  const mounts = mountsOf(props);
+  const mounts = bucketMountsOf(props);
   const provider = providerIn(TerraformStack.of(scope), cluster);
   const identity =
     props.identity ?? new TpuIdentity(scope, 'Pods', { project: detailsOf(cluster).project, provider });
   for (const mount of mounts) {
-    mountingOf(mount.storage).prepare(mount);
+    mount.mounting.prepare(mount);
     if (mount.readOnly) mount.storage.grantRead(identity);
     else mount.storage.grantReadWrite(identity);
   }
+  props.streamed?.grantRead(identity);
 
   const binding = bindAccount(scope, cluster, identity, `${namespace}/${name}`);
   const grant = { provider, member: memberOf(cluster, `${namespace}/${name}`) };
   const direct = hostNetwork
-    ? mounts.flatMap((mount) => mountingOf(mount.storage).grantToPods(scope, grant, mount))
+    ? mounts.flatMap((mount) => mount.mounting.grantToPods(scope, grant, mount))
     : [];
   direct.forEach((each) => dependOn(each, readinessOf(cluster)));
   return { identity, bindings: [binding, ...new Set(direct)] };
 }
 
-const memberOf = (cluster: AnyCluster, account: string): string =>
+export const memberOf = (cluster: AnyCluster, account: string): string =>
   `serviceAccount:${cluster.project}.svc.id.goog[${account}]`;
 
 /** Lets the Kubernetes service account `NAMESPACE/NAME` act as the identity. */

@@ -1,5 +1,6 @@
 /** What a command says of itself, held against the chips and the port that it is given. */
 import type { Shape } from '../catalog/shapes';
+import { mapValues } from '../formats/objects';
 import { plain } from '../gke/kubernetes/fields';
 import type { Problems } from '../validation/problems';
 import type { Container } from './pod';
@@ -10,10 +11,13 @@ const PARALLELISM = { tensor: 'tp', pipeline: 'pp', data: 'dp' };
 const VLLM = /\bvllm serve |\bvllm\.entrypoints\.openai\.api_server\b/;
 const VLLM_PORT = 8000;
 
+export const devicesOf = ({ traits, chips }: Shape & { chips: number }): number =>
+  chips * (TWO_DEVICES_A_CHIP.includes(traits?.name ?? '') ? 2 : 1);
+
 export class Command {
   private readonly line: string;
 
-  constructor({ command, args }: Container) {
+  constructor({ command, args }: Pick<Container, 'command' | 'args'>) {
     // A token reads as a shell's variable would.
     const words = [command ?? [], args ?? []]
       .flatMap((list) => plain(list) ?? '$?')
@@ -32,24 +36,31 @@ export class Command {
     );
   }
 
-  public checkDevices(
-    { traits, chips }: Shape & { chips: number },
-    slices: number,
-    problems: Problems,
-  ): void {
+  /** `names` is a pattern of flags. */
+  public has(names: string): boolean {
+    return new RegExp(`\\s(?:${names})[=\\s]`).test(this.line);
+  }
+
+  /** The sizes that vLLM's flags set. One that is no number is NaN. */
+  public get parallelSizes(): Partial<Record<keyof typeof PARALLELISM, number>> {
+    return mapValues(PARALLELISM, (short, kind) =>
+      this.valuesOf(`--${kind}[-_]parallel[-_]size|-${short}`).map(Number).at(-1),
+    );
+  }
+
+  public checkDevices(shape: Shape & { chips: number }, slices: number, problems: Problems): void {
     // Other programs count their other sizes in other ways.
-    const flags = VLLM.test(this.line)
-      ? Object.entries(PARALLELISM).map(([kind, short]) => `--${kind}[-_]parallel[-_]size|-${short}`)
-      : ['--tensor[-_]parallel[-_]size|--tp[-_]size'];
-    const sizes = flags.map((names) => Number(this.valuesOf(names).at(-1)) || 1);
+    const sizes = VLLM.test(this.line)
+      ? Object.values(this.parallelSizes)
+      : this.valuesOf('--tensor[-_]parallel[-_]size|--tp[-_]size').map(Number).slice(-1);
     // Copies that divide the data may be on other hosts, which these flags name.
     const spansCopies =
       /\s--(data[-_]parallel[-_](?!size[=\s])|nnodes|headless|distributed[-_]executor[-_]backend[=\s]+ray)/.test(
         this.line,
       );
-    const wanted = sizes.reduce((all, each) => all * each);
-    const devices = chips * slices * (TWO_DEVICES_A_CHIP.includes(traits?.name ?? '') ? 2 : 1);
-    if (!traits || spansCopies || wanted <= Math.max(devices, 1)) return;
+    const wanted = sizes.reduce((all, each) => all * (each || 1), 1);
+    const devices = devicesOf(shape) * slices;
+    if (!shape.traits || spansCopies || wanted <= Math.max(devices, 1)) return;
     const remedy = `Its parallel sizes take ${wanted} devices, and it has ${devices}. Lower them, or run on a larger slice.`;
     problems.refuse('COMMAND_MISMATCH', this.line.trim(), remedy);
   }

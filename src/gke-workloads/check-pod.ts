@@ -41,8 +41,12 @@ function checkContainer(container: Container, problems: Problems): void {
   ports.forEach(({ containerPort }, index) =>
     integer(1, 65_535)(containerPort, problems.at('ports').at(index).at('containerPort')),
   );
-  for (const path of PROBE_PORTS)
-    checkPortName(valueAt(container, path), [container], problemsAt(problems, path));
+  // A service's other probes follow its readiness probe, and would repeat its fault.
+  const probed = PROBE_PORTS.map((path) => valueAt(container, path));
+  PROBE_PORTS.forEach((path, index) => {
+    if (probed.indexOf(probed[index]) === index)
+      checkPortName(probed[index], [container], problemsAt(problems, path));
+  });
   for (const kind of ['limits', 'requests'])
     for (const [name, amount] of entriesOf(
       valueAt(container, ['resources', kind]) as Record<string, unknown>,

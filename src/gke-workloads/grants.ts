@@ -1,12 +1,11 @@
 /** The buckets that a workload uses where it has no account of its own. */
 import type { Construct } from 'constructs';
-import type { ITpuBucket, ITpuIdentity } from '../app/interfaces';
+import type { ITpuIdentity } from '../app/interfaces';
 import { StackChecks } from '../app/stack-checks';
 import { cpuDetailsOf } from '../gke/node-pool/cpu-pool';
 import { warnOfMissingGrants } from '../surroundings/identity/missing-grants';
-import { mountingOf } from '../surroundings/storage/kinds';
 import type { TpuJobProps } from './job-props';
-import { mountsOf } from './mounts';
+import { bucketMountsOf } from './mounts';
 import { teamDetailsOf } from './queues/team';
 import type { ResolvedWorkload } from './resolve-workload';
 
@@ -14,11 +13,11 @@ import type { ResolvedWorkload } from './resolve-workload';
 export function expectTeamGrants(job: Construct, { props }: ResolvedWorkload<TpuJobProps>): void {
   const { team, identity, serviceAccountName, pathways } = props;
   if (!team || identity || serviceAccountName !== undefined) return;
-  const mounts = mountsOf(props).map(({ storage, readOnly = false }) => ({
-    bucket: storage as ITpuBucket,
+  const mounts = bucketMountsOf(props).map(({ mounting, readOnly = false }) => ({
+    bucket: mounting.bucket,
     readOnly,
   }));
-  mountsOf(props).forEach((mount) => mountingOf(mount.storage).prepare(mount));
+  bucketMountsOf(props).forEach((mount) => mount.mounting.prepare(mount));
   if (pathways) mounts.push({ bucket: pathways.bucket, readOnly: false });
   StackChecks.of(job).add((review) =>
     warnOfMissingGrants(

@@ -6,7 +6,7 @@ import { checkMultislice } from '../hardware/hardware-checks';
 import type { Problems } from '../validation/problems';
 import { integer, knownAtSynth, objectOf, plainFlag } from '../validation/readers';
 import { dottedName } from '../gke/kubernetes/kubernetes-names';
-import { mountsOf } from './mounts';
+import { bucketMountsOf } from './mounts';
 import { checkPathways, type Pathways, pathways } from './pathways-props';
 import { priorityName } from './queues/queue-props';
 import { DEFAULT_PRIORITY, type ITpuTeam, tpuTeam } from './queues/team';
@@ -109,7 +109,7 @@ export function sizeOfJob(props: TpuJobProps, nodes: NodeDetails, problems: Prob
     const remedy = `On the host's network the program acts as the nodes' account, and its mounts as the Kubernetes account ${givenAccount(props)} itself, with no Google account's grants.`;
     problems.at('hostNetwork').warn('IDENTITY_BYPASSED', true, remedy);
   }
-  const hasHostMounts = hostNetwork && mountsOf(props).length > 0;
+  const hasHostMounts = hostNetwork && bucketMountsOf(props).length > 0;
   if (cluster)
     checkGkeVersion(
       cluster,

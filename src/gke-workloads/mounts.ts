@@ -2,8 +2,10 @@
 import { posix } from 'node:path';
 import { bucket, type ITpuBucket, type ITpuStorage } from '../app/interfaces';
 import { manifestText } from '../gke/kubernetes/text';
-import { folder } from '../surroundings/startup/step-options';
-import { storage } from '../surroundings/storage/kinds';
+import { folder, profile } from '../surroundings/startup/step-options';
+import type { MountProfile } from '../surroundings/storage/fuse';
+import { checkMountOptions, mountingOf, storage } from '../surroundings/storage/kinds';
+import type { BucketMounting } from '../surroundings/storage/mounting';
 import type { Problems } from '../validation/problems';
 import { listOf, objectOf, plainFlag, type Readers, refine, word } from '../validation/readers';
 
@@ -13,7 +15,7 @@ export interface PodMountOptions {
   readonly mountPath: string;
   /**
    * Mounts the storage read-only, and grants no more than that.
-   * @default false
+   * @default - false, but a `TpuDisk` is always read-only
    */
   readonly readOnly?: boolean;
   /**
@@ -22,9 +24,14 @@ export interface PodMountOptions {
    */
   readonly folder?: string;
   /**
+   * Google's settings of a bucket for a kind of work. A read-only mount then never sees a later change of a file.
+   * @default - none
+   */
+  readonly profile?: MountProfile;
+  /**
    * Options of the storage's driver. For a bucket that is Cloud Storage FUSE, as in `file-cache:max-size-mb:8192`, and a
    * file cache gets a volume.
-   * @default - `implicit-dirs`, and what lets hosts rename folders and see each other's changes
+   * @default - for a bucket `implicit-dirs`, and what lets hosts rename folders and see each other's changes
    */
   readonly mountOptions?: string[];
 }
@@ -37,7 +44,7 @@ export interface BucketMount extends PodMountOptions {
 
 /** Storage as a folder in each pod. */
 export interface StorageMount extends PodMountOptions {
-  /** The storage, such as a bucket. The workload's identity is granted what the mount needs. */
+  /** A bucket, a `TpuFileSystem`, a `TpuDisk` or a `TpuClaim`. The driver and the grants that it needs follow. */
   readonly storage: ITpuStorage;
 }
 
@@ -62,6 +69,7 @@ const mountPath = refine(word, (value, problems) => {
 const mountFields: Readers<PodMountOptions> = {
   mountPath,
   readOnly: plainFlag,
+  profile,
   folder: refine(folder, (path, problems) =>
     path.includes(',')
       ? problems.refuse(
@@ -91,6 +99,17 @@ export const mountsOf = ({ mounts = [], volumes = [] }: MountProps): StorageMoun
   ...volumes,
 ];
 
+export const bucketMountsOf = (props: MountProps): (StorageMount & { readonly mounting: BucketMounting })[] =>
+  mountsOf(props).flatMap((mount) => {
+    const mounting = mountingOf(mount.storage);
+    return mounting.bucket ? { ...mount, mounting } : [];
+  });
+
+export function isReadOnly({ storage, readOnly = false }: StorageMount): boolean {
+  const mounting = mountingOf(storage);
+  return readOnly || (!mounting.bucket && mounting.isReadOnly === true);
+}
+
 /** The prop that a problem with the mounts as a whole names. */
 export const mountsProp = ({ mounts, volumes }: MountProps): keyof MountProps =>
   volumes?.length && !mounts?.length ? 'volumes' : 'mounts';
@@ -98,8 +117,14 @@ export const mountsProp = ({ mounts, volumes }: MountProps): keyof MountProps =>
 export function checkMounts(props: MountProps, root: Problems): void {
   const taken = new Map<string, string>();
   for (const prop of ['mounts', 'volumes'] as const)
-    props[prop]?.forEach(({ mountPath, folder, mountOptions = [] }, index) => {
+    mountsOf({ [prop]: props[prop] }).forEach((mount, index) => {
+      const { mountPath, folder, mountOptions = [] } = mount;
       const problems = root.at(prop).at(index);
+      checkMountOptions(mount.storage, mount, mountOptions, problems);
+      if (folder?.split('/').includes('..') && !mountingOf(mount.storage).bucket)
+        problems
+          .at('folder')
+          .refuse('INVALID_VALUE', folder, 'Kubernetes refuses .. in it. Write the path out.');
       const other = taken.get(mountPath);
       if (other)
         problems.at('mountPath').refuse('CONFLICTING_PROPS', mountPath, `${other} is there too. Move one.`);

@@ -3,8 +3,7 @@ import { WORKLOAD_LABEL } from '../contract/helm-releases';
 import type { Fields } from '../gke/kubernetes/fields';
 import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
 import { type Escape, unexpanded } from '../gke/kubernetes/text';
-import { mountingOf } from '../surroundings/storage/kinds';
-import { mountsOf, SHARED_MEMORY } from './mounts';
+import { bucketMountsOf, isReadOnly, mountsOf, SHARED_MEMORY, type StorageMount } from './mounts';
 import { TPU } from './pod';
 import type { ResolvedWorkload } from './resolve-workload';
 
@@ -31,6 +30,34 @@ export const commonPodSpec = ({
   enableServiceLinks: false,
 });
 
+const byPath = (a: StorageMount, b: StorageMount): number => (a.mountPath < b.mountPath ? -1 : 1);
+
+function claimedMounts({ props, claimed }: ResolvedWorkload): { volume: Fields; mounts: Fields[] }[] {
+  return claimed
+    .map((each) => ({
+      ...each,
+      mounts: mountsOf(props)
+        .filter(({ storage }) => storage === each.storage)
+        .sort(byPath),
+    }))
+    .sort((a, b) => byPath(a.mounts[0], b.mounts[0]))
+    .map(({ claimName, mounts }, index) => {
+      const name = `volume-${index}`;
+      return {
+        volume: {
+          name,
+          persistentVolumeClaim: { claimName, readOnly: mounts.every(isReadOnly) || undefined },
+        },
+        mounts: mounts.map((mount) => ({
+          name,
+          mountPath: mount.mountPath,
+          subPath: mount.folder,
+          readOnly: isReadOnly(mount) || undefined,
+        })),
+      };
+    });
+}
+
 /** `own.env` comes first, and gives way to a variable of the user's. */
 export function podTemplate(
   workload: ResolvedWorkload,
@@ -40,12 +67,14 @@ export function podTemplate(
   const { props, name, hostNetwork } = workload;
   const { runOn, image, env = {}, secrets = {} } = props;
   const text = (value: string): string => escape(unexpanded(value));
-  const mounts = mountsOf(props)
-    .sort((a, b) => (a.mountPath < b.mountPath ? -1 : 1))
-    .map((mount, index) => {
-      const volume = mountingOf(mount.storage).podVolume(mount, hostNetwork === true);
-      return { ...mount, ...volume, name: `${volume.stem}-${index}` };
-    });
+  const mounts = bucketMountsOf(props)
+    .sort(byPath)
+    .map((mount, index) => ({
+      ...mount,
+      ...mount.mounting.podVolume(mount, hostNetwork === true),
+      name: `bucket-${index}`,
+    }));
+  const claimed = claimedMounts(workload);
   const annotations =
     mounts.length > 0 ? Object.assign({}, ...mounts.map((each) => each.annotations)) : undefined;
   const container = {
@@ -69,6 +98,7 @@ export function podTemplate(
         mountPath,
         readOnly: readOnly || undefined,
       })),
+      ...claimed.flatMap((each) => each.mounts),
     ],
     ...own.container,
   };
@@ -80,6 +110,7 @@ export function podTemplate(
       volumes: [
         { name: 'shared-memory', emptyDir: { medium: 'Memory' } },
         ...mounts.map(({ name, source }) => ({ name, ...source })),
+        ...claimed.map((each) => each.volume),
       ],
       ...own.spec,
     },

@@ -4,6 +4,7 @@ import type { Metadata } from '../gke/kubernetes/patches/check-object';
 import type { Problems } from '../validation/problems';
 
 export const TPU = 'google.com/tpu';
+export const WORKER_TEMPLATE = 'workerTemplate';
 
 type Amounts = Readonly<Record<string, string | number>>;
 type Port = string | number;
@@ -62,11 +63,12 @@ export const PROBE_PORTS: readonly Path[] = ['readinessProbe', 'livenessProbe', 
 export const problemsAt = (problems: Problems, path: Path): Problems =>
   path.reduce((inner, step) => inner.at(step), problems);
 
-/** The pod templates of a JobSet or a Deployment, each with the way to it from the object. */
+/** The pod templates of a JobSet, a Deployment or a LeaderWorkerSet, each with the way to it from the object. */
 export function podsOf(object: Fields): { pod: Pod; path: Path }[] {
   const jobs = itemsOf(valueAt(object, ['spec', 'replicatedJobs']) as unknown[]);
   const paths = [
     ['spec', 'template'],
+    ...['leaderTemplate', WORKER_TEMPLATE].map((each) => ['spec', 'leaderWorkerTemplate', each]),
     ...jobs.map((_, index) => ['spec', 'replicatedJobs', index, 'template', 'spec', 'template']),
   ];
   return paths

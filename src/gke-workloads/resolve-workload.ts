@@ -9,10 +9,11 @@ import { rfc1035Name } from '../validation/names';
 import type { Problems } from '../validation/problems';
 import { atMostOne } from '../validation/readers';
 import { checkIsServiceAccount } from './account';
+import { type ClaimedVolume, claimVolumes } from './claimed-volumes';
 import { checkDemand } from './demand';
-import { checkMounts, mountsOf, mountsProp } from './mounts';
+import { bucketMountsOf, checkMounts, mountsProp } from './mounts';
 import type { ITpuTeam } from './queues/team';
-import type { WorkloadProps } from './workload-props';
+import type { Reads, WorkloadProps } from './workload-props';
 
 export interface ResolvedWorkload<P extends WorkloadProps = WorkloadProps> {
   readonly props: P;
@@ -21,6 +22,7 @@ export interface ResolvedWorkload<P extends WorkloadProps = WorkloadProps> {
   readonly namespace: string;
   readonly release: ReleaseName & { readonly createNamespace: boolean };
   readonly serviceAccountName?: string;
+  readonly claimed: readonly ClaimedVolume[];
   readonly slices: number;
   /** The queue that decides when it runs. */
   readonly queue?: string;
@@ -33,9 +35,11 @@ export interface WorkloadSize extends Pick<ResolvedWorkload, 'slices' | 'queue' 
   readonly prop: string;
   /** What Kubernetes adds to the name, at most, in names of 63 characters. */
   readonly suffix?: string;
+  /** Whether it adds to the cluster even if it is not deployed. */
+  readonly needsCluster?: boolean;
 }
 
-type Props = WorkloadProps & { readonly team?: ITpuTeam };
+type Props = WorkloadProps & Reads & { readonly team?: ITpuTeam };
 
 /** The name of an account that is there already. */
 export const givenAccount = ({ serviceAccountName, identity, team }: Props): string | undefined =>
@@ -43,7 +47,8 @@ export const givenAccount = ({ serviceAccountName, identity, team }: Props): str
 
 /** Whether the workload makes a Kubernetes service account of its own. */
 export const needsAccount = (props: Props): boolean =>
-  givenAccount(props) === undefined && (props.identity !== undefined || mountsOf(props).length > 0);
+  givenAccount(props) === undefined &&
+  ((props.identity ?? props.streamed) !== undefined || bucketMountsOf(props).length > 0);
 
 export function resolveWorkload<P extends Props>(
   scope: Construct,
@@ -64,18 +69,18 @@ export function resolveWorkload<P extends Props>(
   if (!runOn) return undefined;
 
   const nodes = nodeDetailsOf(runOn);
-  const { prop, suffix = '', ...size } = sizeOn(nodes);
+  const { prop, suffix = '', needsCluster, ...size } = sizeOn(nodes);
   rfc1035Name(Math.min(63 - suffix.length, LONGEST_RELEASE_NAME - WORKLOAD_RELEASE_PREFIX.length))(
     name,
     problems.at('name'),
   );
   if (!problems.at(prop).refused) checkDemand(scope, runOn, size, problems.at(prop));
-  if (!nodes.cluster && (deploy || needsAccount(props))) {
+  if (!nodes.cluster && (deploy || needsCluster || needsAccount(props))) {
     const remedy = `${runOn.node.path} has only its cluster's name or resource. Give it TpuCluster.fromExisting(...) as its cluster.`;
     problems.at('runOn').refuse('INVALID_VALUE', runOn, remedy);
   }
   if (nodes.lacksWorkloadIdentity && needsAccount(props)) {
-    const key = props.identity ? 'identity' : mountsProp(props);
+    const key = props.identity ? 'identity' : props.streamed ? 'runOn' : mountsProp(props);
     const remedy = `It needs Workload Identity, and ${runOn.node.path} has workloadMetadataMode GCE_METADATA. Change that.`;
     problems.at(key).refuse('CONFLICTING_PROPS', props[key], remedy);
   }
@@ -91,6 +96,7 @@ export function resolveWorkload<P extends Props>(
     namespace,
     release: { ...release, createNamespace },
     serviceAccountName,
+    claimed: claimVolumes(props.volumes, { name, namespace, cluster: nodes.cluster }, problems.at('volumes')),
     ...size,
   };
 }

@@ -78,7 +78,7 @@ export class TpuJob extends TpuWorkload {
   /** @internal */
   protected _objects(escape: Escape): Fields[] {
     const patchPod = (pod: Fields): Fields => this._patches.applyTo(pod, POD_TEMPLATE, escape);
-    return [jobSetOf(this._workload, escape, patchPod), ...this._serviceAccounts()];
+    return [jobSetOf(this._workload, escape, patchPod), ...this._companions()];
   }
 
   /** @internal */
@@ -92,8 +92,13 @@ export class TpuJob extends TpuWorkload {
   }
 
   /** @internal */
-  protected _demandOf(jobSet: Fields): Demand {
+  protected _demandOf([jobSet]: Fields[]): Demand {
     return demandOfJobSet(jobSet, this._workload);
+  }
+
+  /** @internal */
+  protected _joinedSlices({ slices = Infinity }: Demand): number {
+    return this._workload.nodes.shape.hosts > 1 ? slices : 1;
   }
 
   /** @internal */

@@ -1,10 +1,14 @@
 import type { TerraformResource } from 'cdktf';
 import type { ITpuIdentity } from '../app/interfaces';
-import type { Demand } from '../app/inventory';
+import { type Demand, entryOf } from '../app/inventory';
+import { VOLUMES_RELEASE_PREFIX } from '../contract/helm-releases';
+import { requireFeature } from '../gke/cluster/features';
+import { readinessOf } from '../gke/common/cluster-details';
 import { type Fields, itemsOf, mentions } from '../gke/kubernetes/fields';
 import { CONTAINER, KubernetesObjects } from '../gke/kubernetes/kubernetes-objects';
 import { type PatchOptions, POD_TEMPLATE } from '../gke/kubernetes/patches/patches';
 import type { Delivery } from '../gke/kubernetes/release';
+import { checkSite } from '../surroundings/storage/check-site';
 import { beforeSynth, dependOn } from '../terraform/dependencies';
 import { isInTree } from '../terraform/tree-state';
 import { argument } from '../tpu/gcloud-commands';
@@ -13,13 +17,14 @@ import { type Account, createAccount, serviceAccountOf } from './account';
 import { CACHE_VOLUME, checkBucketVolumes, completeBucketVolumes } from './bucket-volumes';
 import { Command } from './check-command';
 import { checkPod, checkTpuPod } from './check-pod';
+import { isVolumeObject, volumeObjects } from './claimed-volumes';
 import { checkDemand, recordWorkload } from './demand';
 import { mountsProp } from './mounts';
-import { chipsOf, podsOf, problemsAt } from './pod';
+import { chipsOf, podsOf, problemsAt, WORKER_TEMPLATE } from './pod';
 import { labelsOf } from './pod-template';
 import { needsAccount, type ResolvedWorkload } from './resolve-workload';
 
-const DECIDES_DEMAND = /^(replicas|replicatedJobs|labels)$/;
+const DECIDES_DEMAND = /^(replicas|maxReplicas|replicatedJobs|labels)$/;
 
 /** The base class of `TpuJob` and `TpuService`. */
 export abstract class TpuWorkload extends KubernetesObjects {
@@ -49,10 +54,16 @@ export abstract class TpuWorkload extends KubernetesObjects {
   }
 
   /**
-   * What the main object asks for, once it is patched.
+   * What its objects ask for, once they are patched.
    * @internal
    */
-  protected abstract _demandOf(object: Fields): Demand;
+  protected abstract _demandOf(objects: Fields[]): Demand;
+
+  /**
+   * The slices that one run of its command can use.
+   * @internal
+   */
+  protected abstract _joinedSlices(demand: Demand): number;
 
   /**
    * Makes the grants and, unless the user applies the manifests, the release.
@@ -67,6 +78,7 @@ export abstract class TpuWorkload extends KubernetesObjects {
       props.deploy === false
         ? undefined
         : this._install({ ...release, cluster: nodes.cluster!, dependsOn: props.dependsOn }, delivery);
+    this.prepareVolumes(resource);
     this.kind = kind;
     this.record({ slices, queue }, resource);
     // The program may make grants after it has constructed the workload.
@@ -81,7 +93,7 @@ export abstract class TpuWorkload extends KubernetesObjects {
   /** @internal */
   protected override _recount(patch: Fields): void {
     if (mentions(patch, (text) => DECIDES_DEMAND.test(text)))
-      this.record(this._demandOf(this._render()[0]), this.resource);
+      this.record(this._demandOf(this._render()), this.resource);
   }
 
   /** @internal */
@@ -90,22 +102,26 @@ export abstract class TpuWorkload extends KubernetesObjects {
   }
 
   /** @internal */
-  protected override _check([object]: Fields[], root: Problems): void {
-    const { props, nodes, slices, queue } = this._workload;
+  protected override _check(objects: Fields[], root: Problems): void {
+    const [object] = objects;
+    const { props, nodes, slices, queue, claimed } = this._workload;
     const isPatched = !this._patches.isEmpty;
-    const demand = this._demandOf(object);
+    const demand = this._demandOf(objects);
     if (demand.slices !== slices || demand.queue !== queue)
       checkDemand(this, props.runOn, demand, root.at(`The patched ${object.kind}'s number of slices`));
+    for (const { storage } of claimed) checkSite(storage, entryOf(this)!, root.at('volumes'));
     podsOf(object).forEach(({ pod, path }, index) => {
       const problems = problemsAt(root.at(object.kind as string), path);
       // A patch may add pods without TPUs after ours, such as a coordinator. Pathways has its own before them.
       const hasTpus = 'pathways' in props ? index === 1 : index === 0 || chipsOf(pod) !== 0;
       if (isPatched) checkPod(pod, this._workload, problems);
       if (isPatched && hasTpus) checkTpuPod(pod, this._workload, problems);
+      // What follows would only repeat what was said of the leader.
+      if (path.at(-1) === WORKER_TEMPLATE) return;
       checkBucketVolumes(pod, nodes.shape, this._patches.mention(CACHE_VOLUME), root.at(mountsProp(props)));
       const main = itemsOf(pod.spec.containers).find(({ name }) => name === CONTAINER);
-      const joined = nodes.shape.hosts > 1 ? (demand.slices ?? Infinity) : 1;
-      if (main && hasTpus) new Command(main).checkDevices(nodes.shape, joined, root.at('command'));
+      if (main && hasTpus)
+        new Command(main).checkDevices(nodes.shape, this._joinedSlices(demand), root.at('command'));
     });
   }
 
@@ -114,14 +130,40 @@ export abstract class TpuWorkload extends KubernetesObjects {
     return { name: this.name, namespace: this.namespace, labels: labelsOf(this.name) };
   }
 
+  /**
+   * The account and the claims of its pods.
+   * @internal
+   */
+  protected _companions(): Fields[] {
+    return [
+      ...(this.identity ? [serviceAccountOf(this._metadata(), this.identity)] : []),
+      ...this._workload.claimed.flatMap((each) => volumeObjects(each, this._metadata())),
+    ];
+  }
+
   /** @internal */
-  protected _serviceAccounts(): Fields[] {
-    return this.identity ? [serviceAccountOf(this._metadata(), this.identity)] : [];
+  protected _installBeside(id: string, prefix: string, has: (own: Fields) => boolean): TerraformResource {
+    const { release, nodes } = this._workload;
+    return this._installPart(id, { ...release, name: prefix + this.name, cluster: nodes.cluster! }, has);
   }
 
   /** @internal */
   protected _logsOf(target: string): string {
     return `kubectl logs --namespace=${argument(this.namespace)} ${target} --container=${CONTAINER} --tail=-1 --follow`;
+  }
+
+  /** The claims have their own release. In a job's, each edit would delete them under its pods, and a growth would restart it. */
+  private prepareVolumes(release: TerraformResource | undefined): void {
+    const { claimed, nodes } = this._workload;
+    const drivers = new Set(claimed.flatMap(({ source }) => source?.driver ?? []));
+    const volumes =
+      release && drivers.size > 0
+        ? this._installBeside('Volumes', VOLUMES_RELEASE_PREFIX, isVolumeObject)
+        : undefined;
+    if (nodes.cluster) drivers.forEach((driver) => requireFeature(nodes.cluster!, driver, volumes));
+    if (volumes) dependOn(volumes, readinessOf(nodes.cluster!));
+    if (release)
+      dependOn(release, [volumes ?? [], ...claimed.map(({ mounting }) => mounting.prerequisites)].flat());
   }
 
   private record({ slices, queue }: Demand, resource: TerraformResource | undefined): void {

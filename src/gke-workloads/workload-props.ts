@@ -1,5 +1,5 @@
 import type { ITerraformDependable } from 'cdktf';
-import { identity, type ITpuIdentity } from '../app/interfaces';
+import { identity, type ITpuBucket, type ITpuIdentity } from '../app/interfaces';
 import { type ITpuNodes, tpuNodes } from '../gke/common/tpu-nodes';
 import { manifestText } from '../gke/kubernetes/text';
 import { dependsOn } from '../validation/meta-arguments';
@@ -10,23 +10,10 @@ import { type BucketMount, mountsFields, type StorageMount } from './mounts';
 import { resources, type Resources } from './resources';
 import { environment, type SecretKeyRef, secrets } from './variables';
 
-/** The props that `TpuJob` and `TpuService` share. */
-export interface WorkloadProps {
+/** The props that every workload has, whatever it runs. */
+export interface WorkloadOptions {
   /** The pool or the compute class. Selectors, tolerations and chips follow from it. */
   readonly runOn: ITpuNodes;
-  /** The container image, such as `us-docker.pkg.dev/my-project/images/maxtext:1`. */
-  readonly image: string;
-  /**
-   * The program and its arguments. They arrive as written, with their tokens resolved: no shell reads them unless you
-   * name one.
-   * @default - the image's entry point
-   */
-  readonly command?: string[];
-  /**
-   * Further arguments, for `command` or for the image's entry point.
-   * @default - none beside `command`, and otherwise the image's
-   */
-  readonly args?: string[];
   /**
    * Environment variables. Their values arrive as written, and are kept in the JSON and the state.
    * @default - none
@@ -43,13 +30,13 @@ export interface WorkloadProps {
    */
   readonly mounts?: BucketMount[];
   /**
-   * Storage of any kind to mount. A bucket here is mounted just as it is in `mounts`.
+   * Storage of any kind to mount: buckets, file systems, disks and claims. A bucket here is mounted just as it is in `mounts`.
    * @default - none
    */
   readonly volumes?: StorageMount[];
   /**
    * The account that the pods act as, through Workload Identity.
-   * @default - a new `TpuIdentity` if there are `mounts` or `volumes` and no team or `serviceAccountName`, and otherwise none
+   * @default - a new `TpuIdentity` if it mounts a bucket and has no team or `serviceAccountName`, and otherwise none
    */
   readonly identity?: ITpuIdentity;
   /**
@@ -85,17 +72,38 @@ export interface WorkloadProps {
   readonly dependsOn?: ITerraformDependable[];
 }
 
-const argumentList = argumentsOf(manifestText);
+/** The props that `TpuJob` and `TpuService` share. */
+export interface WorkloadProps extends WorkloadOptions {
+  /** The container image, such as `us-docker.pkg.dev/my-project/images/maxtext:1`. */
+  readonly image: string;
+  /**
+   * The program and its arguments. They arrive as written, with their tokens resolved: no shell reads them unless you
+   * name one.
+   * @default - the image's entry point
+   */
+  readonly command?: string[];
+  /**
+   * Further arguments, for `command` or for the image's entry point.
+   * @default - none beside `command`, and otherwise the image's
+   */
+  readonly args?: string[];
+}
 
-export const workloadFields: Readers<WorkloadProps> = {
+/** A bucket that the program reads by itself, which its account is granted. No prop sets it. */
+export interface Reads {
+  readonly streamed?: ITpuBucket;
+}
+
+export const argumentList = argumentsOf(manifestText);
+
+export const commandLine = refine(argumentList, (words, problems) =>
+  words[0]?.trim()
+    ? words
+    : problems.refuse('INVALID_VALUE', words, 'Start it with a program, or leave it out.'),
+);
+
+export const workloadOptionFields: Readers<WorkloadOptions> = {
   runOn: tpuNodes,
-  image,
-  command: refine(argumentList, (words, problems) =>
-    words[0]?.trim()
-      ? words
-      : problems.refuse('INVALID_VALUE', words, 'Start it with a program, or leave it out.'),
-  ),
-  args: argumentList,
   env: environment,
   secrets,
   ...mountsFields,
@@ -106,6 +114,13 @@ export const workloadFields: Readers<WorkloadProps> = {
   namespace: dnsLabel,
   deploy: plainFlag,
   dependsOn,
+};
+
+export const workloadFields: Readers<WorkloadProps> = {
+  ...workloadOptionFields,
+  image,
+  command: commandLine,
+  args: argumentList,
 };
 
 const FROM_NODES = 'It follows from runOn. Set it on the pool or the class.';

@@ -21,7 +21,7 @@ import {
   text,
   word,
 } from '../validation/readers';
-import { duration } from '../validation/values';
+import { duration, durationOrNone } from '../validation/values';
 
 /** The fate of a run's TPU when the run has succeeded or failed. */
 export enum WhenDone {
@@ -169,8 +169,7 @@ function command(value: unknown, problems: Problems): string[] | undefined {
 
 const path = knownAtSynth(word);
 const period = knownAtSynth(duration);
-const periodOrNone: Reader<string> = (value, problems) =>
-  typeof value === 'string' && /^\s*0\s*[smh]?\s*$/i.test(value) ? '0s' : period(value, problems);
+const periodOrNone = knownAtSynth(durationOrNone);
 const ON_TPU = 'Set it on the TPU that runOn names.';
 
 const fields = objectOf<TpuRunProps>(
@@ -217,6 +216,7 @@ const fields = objectOf<TpuRunProps>(
     misplacedProps: {
       tpu: 'Use runOn.',
       args: 'Add them to command.',
+      volumes: 'Give the TPU that runOn names a StartupScript.mount below /mnt. The job starts after it.',
       ...Object.fromEntries(
         ['acceleratorType', 'spot', 'zone', 'identity', 'network', 'startupScript'].map((key) => [
           key,

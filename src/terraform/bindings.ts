@@ -3,8 +3,10 @@ import type { ArtifactRegistryRepositoryIamMember } from '@cdktf/provider-google
 import type { CloudRunV2Job } from '@cdktf/provider-google/lib/cloud-run-v2-job';
 import type { CloudRunV2JobIamMember } from '@cdktf/provider-google/lib/cloud-run-v2-job-iam-member';
 import type { CloudSchedulerJob } from '@cdktf/provider-google/lib/cloud-scheduler-job';
+import type { ComputeAddress } from '@cdktf/provider-google/lib/compute-address';
 import type { ComputeDisk } from '@cdktf/provider-google/lib/compute-disk';
 import type { ComputeFirewall } from '@cdktf/provider-google/lib/compute-firewall';
+import type { ComputeGlobalAddress } from '@cdktf/provider-google/lib/compute-global-address';
 import type { ComputeInstance } from '@cdktf/provider-google/lib/compute-instance';
 import type { ComputeInstanceGroupManager } from '@cdktf/provider-google/lib/compute-instance-group-manager';
 import type { ComputeInstanceTemplate } from '@cdktf/provider-google/lib/compute-instance-template';
@@ -19,8 +21,12 @@ import type { ContainerNodePool } from '@cdktf/provider-google/lib/container-nod
 import type { DataGoogleClientConfig } from '@cdktf/provider-google/lib/data-google-client-config';
 import type { DataGoogleComputeInstanceGroup } from '@cdktf/provider-google/lib/data-google-compute-instance-group';
 import type { DataGoogleContainerCluster } from '@cdktf/provider-google/lib/data-google-container-cluster';
+import type { DataGoogleFilestoreInstance } from '@cdktf/provider-google/lib/data-google-filestore-instance';
+import type { DataGoogleLustreInstance } from '@cdktf/provider-google/lib/data-google-lustre-instance';
 import type { DataGoogleProject } from '@cdktf/provider-google/lib/data-google-project';
 import type { DataGoogleStorageBucket } from '@cdktf/provider-google/lib/data-google-storage-bucket';
+import type { FilestoreInstance } from '@cdktf/provider-google/lib/filestore-instance';
+import type { LustreInstance } from '@cdktf/provider-google/lib/lustre-instance';
 import type { MonitoringAlertPolicy } from '@cdktf/provider-google/lib/monitoring-alert-policy';
 import type { MonitoringDashboard } from '@cdktf/provider-google/lib/monitoring-dashboard';
 import type { MonitoringNotificationChannel } from '@cdktf/provider-google/lib/monitoring-notification-channel';
@@ -29,6 +35,7 @@ import type { ProjectService } from '@cdktf/provider-google/lib/project-service'
 import type { SecretManagerSecretIamMember } from '@cdktf/provider-google/lib/secret-manager-secret-iam-member';
 import type { ServiceAccount } from '@cdktf/provider-google/lib/service-account';
 import type { ServiceAccountIamMember } from '@cdktf/provider-google/lib/service-account-iam-member';
+import type { ServiceNetworkingConnection } from '@cdktf/provider-google/lib/service-networking-connection';
 import type { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
 import type { StorageBucketIamMember } from '@cdktf/provider-google/lib/storage-bucket-iam-member';
 import type { StorageBucketObject } from '@cdktf/provider-google/lib/storage-bucket-object';
@@ -202,6 +209,39 @@ export const google = {
     ['monitoring'],
     (): typeof MonitoringNotificationChannel =>
       require('@cdktf/provider-google/lib/monitoring-notification-channel').MonitoringNotificationChannel,
+  ),
+  ComputeAddress: needing(
+    ['compute'],
+    (): typeof ComputeAddress => require('@cdktf/provider-google/lib/compute-address').ComputeAddress,
+  ),
+  ComputeGlobalAddress: needing(
+    ['compute'],
+    (): typeof ComputeGlobalAddress =>
+      require('@cdktf/provider-google/lib/compute-global-address').ComputeGlobalAddress,
+  ),
+  DataGoogleFilestoreInstance: needing(
+    [],
+    (): typeof DataGoogleFilestoreInstance =>
+      require('@cdktf/provider-google/lib/data-google-filestore-instance').DataGoogleFilestoreInstance,
+  ),
+  DataGoogleLustreInstance: needing(
+    [],
+    (): typeof DataGoogleLustreInstance =>
+      require('@cdktf/provider-google/lib/data-google-lustre-instance').DataGoogleLustreInstance,
+  ),
+  FilestoreInstance: needing(
+    ['file'],
+    (): typeof FilestoreInstance =>
+      require('@cdktf/provider-google/lib/filestore-instance').FilestoreInstance,
+  ),
+  LustreInstance: needing(
+    ['lustre'],
+    (): typeof LustreInstance => require('@cdktf/provider-google/lib/lustre-instance').LustreInstance,
+  ),
+  ServiceNetworkingConnection: needing(
+    ['servicenetworking', 'cloudresourcemanager'],
+    (): typeof ServiceNetworkingConnection =>
+      require('@cdktf/provider-google/lib/service-networking-connection').ServiceNetworkingConnection,
   ),
 } satisfies Record<string, Binding>;
 

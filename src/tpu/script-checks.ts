@@ -2,7 +2,7 @@
 import type { Construct } from 'constructs';
 import { entryOf } from '../app/inventory';
 import { StackChecks } from '../app/stack-checks';
-import { dataDiskName, lastSegment } from '../formats/resource-paths';
+import { dataDiskName, isBelow, lastSegment } from '../formats/resource-paths';
 import { warnIfBucketIsFar } from '../surroundings/identity/bucket-region';
 import { grantsOf, warnOfMissingGrants, warnOfMissingScopes } from '../surroundings/identity/missing-grants';
 import { filesAmong, jaxTooNewFor, PYTHON_FOR_CURRENT_JAX } from '../surroundings/startup/pip-arguments';
@@ -20,8 +20,6 @@ interface Host {
 
 const UBUNTU_22_04 = /2204|^v2-alpha-tpuv[56]/;
 const MOST_CACHE_ON_BOOT_DISK_MIB = 51_200;
-
-const isBelow = (path: string, folder: string): boolean => `${path}/`.startsWith(folder.replace(/\/*$/, '/'));
 
 export function checkScript(scope: Construct, props: VmProps, host: Host, root: Problems): void {
   // A refused list is left out of the props, and its disks would seem not to be attached.

@@ -39,9 +39,11 @@ export const ERRORS = {
   MULTISLICE_MIXED: 'A multislice request mixes accelerator types.',
   ROUTE_UNSUPPORTED:
     'This construct cannot create that hardware or carry that setting; the message names one that can.',
-  WRITABLE_DISK_SHARED: 'A read-write disk would be attached to several hosts.',
+  WRITABLE_DISK_SHARED:
+    'A read-write disk would be attached to several hosts, or a read-only one written to.',
   DISK_TYPE_UNSUPPORTED: 'The generation lacks the disk type, or the type cannot be read-only.',
   DISK_IN_OTHER_ZONE: "A disk is not in the TPU's zone.",
+  NETWORK_MISMATCH: 'A file system is not on the network of the TPU that mounts it.',
   FLEX_START_LIMIT: 'Flex-start is too long, too short or not offered for the generation.',
   REGION_MISMATCH:
     'A network, reservation, key or cluster is not in the region or zone of the TPU that uses it.',
@@ -67,6 +69,7 @@ export const WARNINGS = {
   UNLISTED_ACCELERATOR: 'The catalogue does not list the accelerator.',
   UNLISTED_ZONE: 'The catalogue does not list the accelerator, or its flex-start, in the zone.',
   UNLISTED_DISK_TYPE: 'The catalogue does not know the disk type.',
+  UNLISTED_SIZE: 'Google does not list a file system of that size, or only in some regions.',
   UNLISTED_ROUTE: 'Google does not document the generation on the Cloud TPU API.',
   RUNTIME_MISMATCH: 'The runtime was made for another generation, or for a single host.',
   CAPACITY_CONFLICT: 'A reservation is combined with Spot or preemptible capacity.',
@@ -96,6 +99,7 @@ export const WARNINGS = {
   IDENTITY_BYPASSED:
     "A pod does not act as its `identity`: it is on the host's network, or a patch gave it another account.",
   BUCKET_IN_OTHER_REGION: 'A TPU mounts or is granted a bucket in another region, so transfer is billed.',
+  STORAGE_IN_OTHER_ZONE: 'A TPU may run outside the zone of a file system or a disk that it mounts.',
   GRANT_MISSING:
     "A startup step or a job uses a bucket or a secret that the `TpuIdentity` was not granted, or that the hosts' scopes leave out; or a `TpuKeeper` cannot be granted a role.",
   NOT_KEPT: 'A `TpuKeeper` has no TPU to keep.',
@@ -107,6 +111,10 @@ export const WARNINGS = {
   MOUNT_OPTION_IGNORED: "GKE's driver discards one of a mount's options.",
   WAIT_TOO_SHORT: "GKE waits longer for a compute class's option than its `waitFor`.",
   PORT_NOT_SERVED: 'A shell line seems to start nothing that listens where the probes or the Service knock.',
+  MODEL_TOO_LARGE:
+    "A model's weights do not fit in the slice's memory, or in the hosts' when they are downloaded.",
+  MODEL_NOT_MOUNTED: "A model's path is in none of the service's mounts.",
+  LOGIN_MAY_EXPIRE: 'A deploy may wait for a service until its login has expired, and then cannot roll back.',
   TAINT_NOT_TOLERATED: "A patch replaced a pod's tolerations with ones that its nodes turn away.",
   NOT_WATCHED: "A `TpuAlerts` has no TPU to watch, or some of the stack's TPUs may be in another project.",
   METRICS_UNCHECKED: "A `TpuAlerts` cannot tell whether a job's cluster reports the metrics of JobSets.",

@@ -26,6 +26,10 @@ export const duration: Reader<string> = refine(word, (value, problems) => {
   return problems.refuse('INVALID_DURATION', value, remedy);
 });
 
+/** The same, or `0s`. */
+export const durationOrNone: Reader<string> = (value, problems) =>
+  typeof value === 'string' && /^\s*0\s*[smh]?\s*$/i.test(value) ? '0s' : duration(value, problems);
+
 /** A duration for `timeouts`. Providers parse only h, m and s, so any other spelling is converted to seconds. */
 export const timeout: Reader<string> = refine(word, (value, problems) => {
   const inSeconds = duration(value, problems);

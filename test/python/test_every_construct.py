@@ -91,6 +91,20 @@ def test_every_construct_gives_the_json_that_typescript_does():
         image="vllm/vllm-tpu:latest",
         secrets={"HF_TOKEN": {"name": "hugging-face", "key": "token"}},
     )
+    files = tpu.TpuFileSystem(stack, "files", network=network, size_gb=9000, type=tpu.FileSystemType.LUSTRE)
+    llm = tpu.VllmService(
+        stack,
+        "llm",
+        run_on=cluster.add_node_pool("serving", accelerator_type="v6e-16", slice_count=3),
+        model="/weights",
+        version="0.32.0",
+        cache=files,
+        volumes=[{"storage": tpu.TpuDisk(stack, "weights", snapshot="llama"), "mount_path": "/weights"}],
+        autoscaling={"max_replicas": 2, "metric": "vllm:kv_cache_usage_perc", "target": 0.7},
+        rollout={"surge": 1, "wait_until_ready": "30m"},
+        expose={"type": tpu.ExposeType.GATEWAY, "public": True},
+    )
+    tpu.TpuClaim(stack, "claim", cluster=cluster, size_gb=100)
 
     shared = tpu.TpuNodePool.from_existing(
         stack, "shared", cluster=cluster, name="shared", accelerator_type="v6e-16", slice_count=2
@@ -117,6 +131,7 @@ def test_every_construct_gives_the_json_that_typescript_does():
     cdktf.TerraformVariable(stack, "team", default="ml")
     keeper = tpu.TpuKeeper(stack, "keeper", every="10m", notify={"emails": ["team@example.com"]})
 
+    cdktf.TerraformOutput(stack, "endpoint", value=llm.address)
     cdktf.TerraformOutput(stack, "log", value=keeper.logs_command)
     cdktf.TerraformOutput(stack, "dashboard", value=alerts.dashboard_url)
     cdktf.TerraformOutput(stack, "workers", value=request.worker_ips)

@@ -51,8 +51,13 @@ export const existingCluster = (stack, name = 'ours') =>
 export const computeClass = (stack, name = 'shared') =>
   new TpuComputeClass(stack, name, { ...shape, name, cluster: existingCluster(stack), deploy: false });
 
-export const existingPool = (stack, name) =>
-  TpuNodePool.fromExisting(stack, name, { ...shape, name, cluster: existingCluster(stack), sliceCount: 4 });
+export const existingPool = (stack, name, hardware = shape) =>
+  TpuNodePool.fromExisting(stack, name, {
+    ...hardware,
+    name,
+    cluster: existingCluster(stack),
+    sliceCount: 4,
+  });
 
 const runBucket = (stack) => TpuBucket.fromName(stack, 'runs', 'runs');
 export const carrier = (stack, id) =>
@@ -84,6 +89,10 @@ const LEAST_PROPS = {
   TpuComputeClass: (stack) => ({ ...shape, cluster: existingCluster(stack) }),
   TpuJob: (stack) => ({ runOn: computeClass(stack), image: 'python' }),
   TpuService: (stack) => ({ runOn: computeClass(stack), image: 'python' }),
+  VllmService: (stack) => ({ runOn: computeClass(stack), model: 'Qwen/Qwen3-32B', version: '0.32.0' }),
+  TpuClaim: (stack) => ({ cluster: existingCluster(stack), sizeGb: 100 }),
+  TpuFileSystem: (stack) => ({ network: TpuNetwork.fromExisting(stack, 'network'), sizeGb: 1024 }),
+  TpuDisk: { snapshot: 'llama' },
   TpuQueues: (stack) => ({ cluster: existingCluster(stack), pools: [existingPool(stack, 'trillium')] }),
   TpuRun: (stack) => ({
     runOn: carrier(stack, `tpu${stack.node.children.length}`),

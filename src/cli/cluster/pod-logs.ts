@@ -1,5 +1,6 @@
 /** The output of a job's or a service's pod, which Kubernetes keeps only as long as the pod. */
 import { WORKLOAD_LABEL } from '../../contract/helm-releases';
+import { COPY_LABELS } from '../../contract/job-labels';
 import { systemClock } from '../../tpu-api/deadline';
 import { badValue } from '../flags';
 import type { Scope } from './find-workloads';
@@ -12,7 +13,7 @@ export interface Workload extends Scope {
 
 const POLL_MS = 2000;
 
-/** In the order of their hosts: a job's by slice and index, with any Pathways head first, and a service's by age. */
+/** In the order of their hosts: a job's by slice and index, with any Pathways head first, and a service's by copy and host, or by age. */
 async function podsOf({ plane, namespace, name }: Workload): Promise<Pod[]> {
   const list = (label: string): Promise<Pod[]> =>
     plane.list<Pod>('/api/v1', 'pods', namespace, { labelSelector: `${label}=${name}` });
@@ -28,6 +29,8 @@ async function podsOf({ plane, namespace, name }: Workload): Promise<Pod[]> {
     (a, b) =>
       by('jobset.sigs.k8s.io/job-global-index', a, b) ||
       by('batch.kubernetes.io/job-completion-index', a, b) ||
+      by(COPY_LABELS.copy, a, b) ||
+      by(COPY_LABELS.host, a, b) ||
       a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp),
   );
 }

@@ -1,5 +1,6 @@
 /** What is in the scopes of a command line. */
 import { WORKLOAD_LABEL } from '../../contract/helm-releases';
+import { COPY_LABELS } from '../../contract/job-labels';
 import type { KubernetesObject } from './control-plane';
 import type { Scope } from './find-workloads';
 import { type JobStatus, readJobs } from './jobs';
@@ -36,17 +37,21 @@ export async function workloadsIn(scopes: readonly Scope[]): Promise<Workload[]>
   const found = scopes.map(async (scope): Promise<Workload[]> => {
     const { plane, namespace } = scope;
     if (scope.name !== undefined) return [scope as Workload];
-    const [jobs, services] = await Promise.all([
+    const [jobs, deployments, leaders] = await Promise.all([
       readJobs(plane, namespace),
       plane.list<KubernetesObject>('/apis/apps/v1', 'deployments', namespace, {
         labelSelector: WORKLOAD_LABEL,
       }),
+      // A team's members may list pods, and not LeaderWorkerSets.
+      plane.list<KubernetesObject>('/api/v1', 'pods', namespace, {
+        labelSelector: `${WORKLOAD_LABEL},${COPY_LABELS.host}=0`,
+      }),
     ]);
-    return [...jobs, ...services.map(({ metadata }) => metadata)].map((each) => ({
-      plane,
-      namespace: each.namespace,
-      name: each.name,
-    }));
+    const services = [
+      ...deployments.map(({ metadata }) => metadata),
+      ...leaders.map(({ metadata }) => ({ ...metadata, name: metadata.labels![WORKLOAD_LABEL] })),
+    ];
+    return [...jobs, ...services].map((each) => ({ plane, namespace: each.namespace, name: each.name }));
   });
   return unique(
     (await Promise.all(found)).flat(),

@@ -9,6 +9,7 @@ import { checkHostsAt } from '../../tpu/host-location';
 import { resolveMetadata, resolveServiceAccount, resolveTags } from '../../tpu/host-settings';
 import { checkReservationZone } from '../../tpu/located-paths';
 import { isPrivate, resolveInterfaces, withFullPaths } from '../../tpu/network-interfaces';
+import { attachStorage } from '../../tpu/mounted-storage';
 import { checkScript, checkScriptOnImage } from '../../tpu/script-checks';
 import type { Problems } from '../../validation/problems';
 import { type NodeConfig, nodeFields } from './node-config';
@@ -74,7 +75,9 @@ export function resolveNode(
   );
   const isList = config.networkConfigs !== undefined || interfaces.length > 1;
   const disks = [...(context.ownDisks ?? []), ...(config.dataDisks ?? [])];
-  checkScript(scope, config, { image: fields.runtimeVersion, disks }, problems);
+  const { props: mounting, attached } = attachStorage(scope, config, disks);
+  checkScript(scope, mounting, { image: fields.runtimeVersion, disks: [...disks, ...attached] }, problems);
+  const dataDisks = resolveDisks(config.dataDisks, { ...context, placement, shape }, problems);
   return {
     accelerator: Accelerator._ofShape(shape ?? { listed: false }),
     capacity: nodeCapacity(context.request, config.schedulingConfig),
@@ -91,8 +94,8 @@ export function resolveNode(
       networkConfig: isList ? undefined : interfaces[0],
       networkConfigs: isList ? interfaces : undefined,
       serviceAccount: resolveServiceAccount(config, problems),
-      dataDisks: resolveDisks(config.dataDisks, { ...context, placement, shape }, problems),
-      metadata: resolveMetadata(scope, config, problems),
+      dataDisks: attached.length > 0 ? [...(dataDisks ?? []), ...attached] : dataDisks,
+      metadata: resolveMetadata(scope, mounting, problems),
       tags: resolveTags(config, problems),
     },
   };

@@ -6,12 +6,7 @@ import { QUEUES_RELEASE } from '../../contract/helm-releases';
 import { clusterKey, detailsOf, readinessOf } from '../../gke/common/cluster-details';
 import { checkGkeVersion, FEATURES } from '../../gke/common/gke-version';
 import { type ITpuNodes, nodeDetailsOf } from '../../gke/common/tpu-nodes';
-import {
-  ALL_CONTROLLERS,
-  controllerOf,
-  forgetController,
-  KUEUE_NAMESPACE,
-} from '../../gke/kubernetes/controllers';
+import { controllerOf, forgetController, KUEUE_NAMESPACE } from '../../gke/kubernetes/controllers';
 import { shownOnce } from '../../gke/kubernetes/deliveries';
 import type { Fields } from '../../gke/kubernetes/fields';
 import { checkHelmIsInstalled } from '../../gke/kubernetes/helm-peer';
@@ -114,7 +109,7 @@ export class TpuQueues extends KubernetesObjects {
     const release = this._install({ ...RELEASE, cluster, dependsOn, wait: true }, shownOnce);
     dependOn(release, [
       ...readinessOf(cluster),
-      ...ALL_CONTROLLERS.flatMap((each) => controllerOf(cluster, each) ?? []),
+      ...(['jobSet', 'kueue'] as const).flatMap((each) => controllerOf(cluster, each) ?? []),
       ...pools.flatMap((pool) => nodeDetailsOf(pool).prerequisites),
     ]);
     // An uninstall of Kueue would take its kinds with it, and so every queue.

@@ -59,6 +59,25 @@ export interface KueueController {
   readonly version?: string;
 }
 
+/** The controller that runs a `TpuService` on slices of several hosts. */
+export interface LeaderWorkerSetController {
+  /**
+   * Whether the library installs the controller. False leaves that to someone else, and true installs it even if no service needs it.
+   * @default - it is installed while the app deploys such a service to the cluster
+   */
+  readonly install?: boolean;
+  /**
+   * The controller's Helm chart: an `oci://` address, a URL or a folder.
+   * @default 'oci://registry.k8s.io/lws/charts/lws'
+   */
+  readonly chart?: string;
+  /**
+   * The chart's version.
+   * @default - 0.10.0 for the default chart, and the newest for any other
+   */
+  readonly version?: string;
+}
+
 /** The props that a created and an existing cluster share. */
 export interface ClusterOptions extends SupportProps {
   /**
@@ -97,6 +116,16 @@ export interface ClusterOptions extends SupportProps {
    * @default - see each field
    */
   readonly kueue?: KueueController;
+  /**
+   * The LeaderWorkerSet controller.
+   * @default - see each field
+   */
+  readonly leaderWorkerSet?: LeaderWorkerSetController;
+  /**
+   * Installs Google's custom metrics adapter while a service has `autoscaling`. Set it to false if the cluster has one.
+   * @default true
+   */
+  readonly installMetricsAdapter?: boolean;
 }
 
 const chartVersion = refine(word, (version) => version.replace(/^v(?=\d)/, ''));
@@ -111,5 +140,7 @@ export const clusterOptionFields: Readers<ClusterOptions> = {
   useAuthPlugin: plainFlag,
   jobSet: controller,
   kueue: controller,
+  leaderWorkerSet: controller,
+  installMetricsAdapter: plainFlag,
   ...supportFields,
 };

@@ -14,6 +14,7 @@ export const FEATURES = {
   classAlone: ['a compute class without node auto-provisioning', '1.33.3-gke.1136000'],
   hostMounts: ["a mount on the host's network", '1.33.3-gke.1226000'],
   queues: ["the guard of a team's jobs", '1.30.0'],
+  lustre: ['a mount of Lustre', '1.33.2-gke.4780000'],
   sleepHook: ['a wait before SIGTERM', '1.30.0'],
 } as const satisfies Record<string, Need>;
 

@@ -4,7 +4,8 @@ import { isObject } from './fields';
 export interface Amendment {
   /** The way from the list of objects to the object that has the field. */
   readonly within: readonly (string | number)[];
-  readonly field: string;
+  /** Absent where the list of objects itself is added to. */
+  readonly field?: string;
   /** The field's new value. With neither this nor `append`, the field is removed. */
   readonly value?: unknown;
   /** Text or items to add to its end. */

@@ -19,7 +19,8 @@ const AMEND = `{{- $file := printf "amendments/%s/%s.%s.json" .Release.Namespace
 {{- range $step := ternary "" (.Files.Get $file) (hasKey .Values "amended") | default "[]" | fromJsonArray }}
   {{- $at := $.Values.objects }}
   {{- range $step.within }}{{ $at = index $at (ternary . (int .) (kindIs "string" .)) }}{{ end }}
-  {{- if hasKey $step "value" }}{{ $_ := set $at $step.field $step.value }}
+  {{- if not (hasKey $step "field") }}{{ $_ := set $.Values "objects" (concat $at $step.append) }}
+  {{- else if hasKey $step "value" }}{{ $_ := set $at $step.field $step.value }}
   {{- else if not (hasKey $step "append") }}{{ $_ := unset $at $step.field }}
   {{- else if kindIs "string" $step.append }}{{ $_ := set $at $step.field (print (get $at $step.field) $step.append) }}
   {{- else }}{{ $_ := set $at $step.field (concat (get $at $step.field) $step.append) }}
@@ -27,10 +28,15 @@ const AMEND = `{{- $file := printf "amendments/%s/%s.%s.json" .Release.Namespace
 {{- end }}
 `;
 
-// Leaving the count out would not do: Helm removes a field that the last revision had, and Kubernetes then takes 1.
-const KEEP_REPLICAS = `  {{- if and (eq $object.kind "Deployment") (not (hasKey $object.spec "replicas")) }}
-    {{- with lookup $object.apiVersion $object.kind ($object.metadata.namespace | default $.Release.Namespace) $object.metadata.name }}
-      {{- $_ := set $object.spec "replicas" .spec.replicas }}
+// Helm removes a field that the last revision had, and Kubernetes then takes 1, so a count that was once written is
+// carried on. An object that never had one is marked and goes on without, since a rollback would bring an old count back.
+const KEEP_REPLICAS = `  {{- if and (has $object.kind (list "Deployment" "LeaderWorkerSet")) (not (hasKey $object.spec "replicas")) }}
+    {{- $live := lookup $object.apiVersion $object.kind ($object.metadata.namespace | default $.Release.Namespace) $object.metadata.name }}
+    {{- $mark := "cdktf-google-tpu/uncounted" }}
+    {{- if and $live (not (dig "metadata" "annotations" $mark "" $live)) }}
+      {{- $_ := set $object.spec "replicas" $live.spec.replicas }}
+    {{- else }}
+      {{- $_ := set $object.metadata "annotations" (set ($object.metadata.annotations | default dict) $mark "true") }}
     {{- end }}
   {{- end }}
 `;

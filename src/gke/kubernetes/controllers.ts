@@ -34,6 +34,15 @@ const CONTROLLERS = {
       JSON.stringify({ controllerManager: { manager: { resources: { limits: { memory: '4Gi' } } } } }),
     ],
   },
+  leaderWorkerSet: {
+    id: 'LeaderWorkerSet',
+    name: 'lws',
+    namespace: 'lws-system',
+    chart: 'oci://registry.k8s.io/lws/charts/lws',
+    version: '0.10.0',
+    group: 'leaderworkerset.x-k8s.io',
+    values: undefined,
+  },
 };
 
 export type Controller = keyof typeof CONTROLLERS;
@@ -76,8 +85,14 @@ export function controllerOf(cluster: AnyCluster, controller: Controller): Terra
 }
 
 function prepareKueue(cluster: AnyCluster, release: TerraformResource): void {
-  // While Kueue starts, its webhook would refuse the Deployment of JobSet's controller.
-  beforeSynth(release, () => dependOn(release, [installedController(cluster, 'jobSet') ?? []].flat()));
+  // While Kueue starts, its webhook would refuse the Deployments of the other controllers.
+  const others = ALL_CONTROLLERS.filter((each) => each !== 'kueue');
+  beforeSynth(release, () =>
+    dependOn(
+      release,
+      others.flatMap((each) => installedController(cluster, each) ?? []),
+    ),
+  );
   // Kubernetes recreates an aggregated role whose parts are deleted with it, and an uninstall would wait for it for ever.
   const fields = { metadata: { annotations: KEPT_BY_HELM } };
   const roles = ['kueue-batch-admin-role', 'kueue-batch-user-role'];

@@ -3,7 +3,7 @@ import { Lazy, TerraformLocal, type TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { jsonOf } from '../../terraform/locals';
 import { amendInChart } from './chart';
-import type { Delivery, Forms } from './release';
+import type { Contents, Delivery, Forms } from './release';
 
 const valuesIn = (objects: TerraformLocal, further = ''): string =>
   `\${jsonencode({"objects" = local.${objects.friendlyUniqueId}${further}})}`;
@@ -45,7 +45,7 @@ export function setUnprinted(release: TerraformResource, json: string, unless?: 
 }
 
 /** A plan shows the objects once, and of an edit only the difference. In a list it would also show their neighbours. */
-export const shownOnce: Delivery = (release, { corrected }) => {
+export const shownOnce = (release: TerraformResource, { corrected }: Pick<Contents, 'corrected'>): void => {
   const key =
     'join(" ", compact([each.kind, try(each.metadata.namespace, ""), each.metadata.name, each.apiVersion]))';
   const byName = `{for each in local.${corrected.friendlyUniqueId} : ${key} => each}`;

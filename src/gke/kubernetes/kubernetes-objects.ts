@@ -8,7 +8,7 @@ import { withoutStackTraces } from '../../terraform/stack-traces';
 import { isInTree } from '../../terraform/tree-state';
 import type { Problems } from '../../validation/problems';
 import { amendmentsBetween } from './amendments';
-import { amendedInChart } from './deliveries';
+import { amendedInChart, shownOnce } from './deliveries';
 import { copyOf, type Fields, valueAt } from './fields';
 import { HandedOut } from './handed-out';
 import { checkPatchedObject } from './patches/check-object';
@@ -28,6 +28,8 @@ export abstract class KubernetesObjects extends Construct implements ITerraformD
   private local?: TerraformLocal;
   private forms?: Forms;
   private knownTargets?: Target[];
+  /** The objects that have releases of their own. */
+  private readonly parts: { readonly has: (own: Fields) => boolean; readonly local: TerraformLocal }[] = [];
 
   constructor(scope: Construct, id: string) {
     super(scope, id);
@@ -52,7 +54,8 @@ export abstract class KubernetesObjects extends Construct implements ITerraformD
 
   /** The `manifests` as JSON that Terraform completes: put it in a `TerraformOutput`, and pipe that to `kubectl apply -f -`. */
   public get manifestsJson(): string {
-    return Fn.jsonencode({ apiVersion: 'v1', kind: 'List', items: this.objects.expression });
+    const lists = [this.objects, ...this.parts.map(({ local }) => local)].map((each) => each.expression);
+    return Fn.jsonencode({ apiVersion: 'v1', kind: 'List', items: lists[1] ? Fn.concat(lists) : lists[0] });
   }
 
   /**
@@ -78,6 +81,12 @@ export abstract class KubernetesObjects extends Construct implements ITerraformD
    * @internal
    */
   protected abstract _objects(escape: Escape): Fields[];
+
+  /**
+   * Objects that are newer than `_objects`. They come with the corrections, unless a patch asks for one.
+   * @internal
+   */
+  protected _newerObjects?(): Fields[];
 
   /**
    * Applies to a patched object the defaults that are newer than `_objects`.
@@ -120,6 +129,25 @@ export abstract class KubernetesObjects extends Construct implements ITerraformD
   }
 
   /**
+   * Gives the objects that pass the test, before any patch, a release apart from the others.
+   * @internal
+   */
+  protected _installPart(
+    id: string,
+    options: ReleaseOptions,
+    has: (own: Fields) => boolean,
+  ): TerraformResource {
+    const produce = (): Fields[] => this.among(this.corrected(this.asked(literal)), has);
+    return withoutStackTraces(() => {
+      const local = new TerraformLocal(this, `${id}Manifests`, Lazy.anyValue({ produce }));
+      const release = addRelease(this, id, options);
+      this.parts.push({ has, local });
+      shownOnce(release, { corrected: local });
+      return release;
+    });
+  }
+
+  /**
    * For a construct whose objects change after its constructor.
    * @internal
    */
@@ -128,7 +156,7 @@ export abstract class KubernetesObjects extends Construct implements ITerraformD
   }
 
   private get targets(): Target[] {
-    return (this.knownTargets ??= this._objects(asWritten).map((each) => ({
+    return (this.knownTargets ??= [...this.own(asWritten), ...this.newer(false)].map((each) => ({
       kind: each.kind as string,
       apiVersion: each.apiVersion as string,
       name: valueAt(each, ['metadata', 'name']) as string,
@@ -144,27 +172,42 @@ export abstract class KubernetesObjects extends Construct implements ITerraformD
 
   private get escapedForms(): Forms {
     if (this.forms) return this.forms;
-    const asked = this.asked(literal);
-    const corrected = this.corrected(copyOf(asked));
+    const all = this.asked(literal);
+    const isInNoPart = (own: Fields): boolean => !this.parts.some(({ has }) => has(own));
+    const [asked, corrected] = [all, this.corrected(copyOf(all))].map((each) => this.among(each, isInNoPart));
     return (this.forms = { asked, corrected, amendments: amendmentsBetween(asked, corrected) });
   }
 
-  private asked(escape: Escape): Fields[] {
-    return copyOf(
-      this._objects(escape).map((each) => this._patches.applyTo(each, each.kind as string, escape)),
+  private among(objects: Fields[], has: (own: Fields) => boolean): Fields[] {
+    if (this.parts.length === 0) return objects;
+    const own = this.own(asWritten);
+    return objects.filter((each, index) => has(own[index] ?? each));
+  }
+
+  private newer(arePatched: boolean): Fields[] {
+    return (this._newerObjects?.() ?? []).filter(
+      ({ kind }) => this._patches.touch(kind as string) === arePatched,
     );
+  }
+
+  private own(escape: Escape): Fields[] {
+    return [...this._objects(escape), ...this.newer(true)];
+  }
+
+  private asked(escape: Escape): Fields[] {
+    return copyOf(this.own(escape).map((each) => this._patches.applyTo(each, each.kind as string, escape)));
   }
 
   private corrected(objects: Fields[]): Fields[] {
     objects.forEach((each) => this._correct?.(each));
-    return objects;
+    return [...objects, ...copyOf(this.newer(false))];
   }
 
   private review(problems: Problems): void {
     const objects = this._render();
     if (this.local) this.handedOut.check(problems.at('manifests'));
     if (!this._patches.isEmpty)
-      this._objects(asWritten).forEach((own, index) => checkPatchedObject(objects[index], own, problems));
+      this.own(asWritten).forEach((own, index) => checkPatchedObject(objects[index], own, problems));
     if (!problems.refused) this._check?.(objects, problems);
   }
 }

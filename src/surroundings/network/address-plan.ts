@@ -16,7 +16,7 @@ const RESERVED_BY_GOOGLE = 4;
 const blockOf = (cidr: string | undefined): CidrBlock | undefined =>
   isKnown(cidr) ? parseBlock(cidr) : undefined;
 
-function overlap(a: string | undefined, b: string | undefined): boolean {
+export function overlap(a: string | undefined, b: string | undefined): boolean {
   const [first, second] = [blockOf(a), blockOf(b)];
   return first !== undefined && second !== undefined && blocksOverlap(first, second);
 }

@@ -7,9 +7,10 @@ import { StackChecks } from '../../app/stack-checks';
 import { referenceToAll, resourcesOf } from '../../terraform/dependencies';
 import type { Problems } from '../../validation/problems';
 import type { Reader } from '../../validation/readers';
+import { NetworkAdditions } from './additions';
 import { checkRanges, nodeBlockFor, subnetHasRoom } from './address-plan';
 import { createNatAndFirewall } from './nat-and-firewall';
-import { NatMode, type TpuNetworkOptions } from './network-props';
+import { type ExistingNetworkProps, NatMode, type TpuNetworkOptions } from './network-props';
 import { type HostCreator, SharedVpcGrants } from './shared-vpc';
 
 /** The base class of a created and an existing network. */
@@ -18,6 +19,8 @@ export abstract class TpuNetworkBase extends Construct implements ITpuNetwork, I
   public abstract readonly subnetworkId: string;
   public abstract readonly region: string;
   public abstract readonly workerTag?: string;
+  /** @internal */
+  public _additions?: NetworkAdditions;
   private options: TpuNetworkOptions = {};
   private natAndFirewall: TerraformResource[] = [];
   private sharedVpcGrants?: SharedVpcGrants;
@@ -70,7 +73,7 @@ export abstract class TpuNetworkBase extends Construct implements ITpuNetwork, I
   protected _read<P extends TpuNetworkOptions>(
     props: unknown,
     reader: Reader<P>,
-    defaults: (read: P, problems: Problems) => TpuNetworkOptions,
+    defaults: (read: P, problems: Problems) => ExistingNetworkProps,
   ): P {
     return (this.options = readProps(this, props, reader, (read, problems) => {
       const options = { ...defaults(read, problems), ...read };
@@ -91,10 +94,15 @@ export abstract class TpuNetworkBase extends Construct implements ITpuNetwork, I
   /** @internal */
   protected _addNatAndFirewall(name: string): void {
     this.natAndFirewall = createNatAndFirewall(this, name, this.options);
+    this._additions = new NetworkAdditions(this, name, this.options);
     if (this.options.sharedVpc) this.sharedVpcGrants = new SharedVpcGrants(this, this.options);
     StackChecks.of(this).add(subnetHasRoom(this));
   }
 }
+
+/** Undefined for a user's own implementation of `ITpuNetwork`. */
+export const additionsOf = (network: ITpuNetwork | undefined): NetworkAdditions | undefined =>
+  (network as Partial<TpuNetworkBase> | undefined)?._additions;
 
 /** Makes the Shared VPC grants that a TPU needs. It does nothing for a user's own implementation of `ITpuNetwork`. */
 export function admit(network: ITpuNetwork, creator: HostCreator): void {

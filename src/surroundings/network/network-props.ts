@@ -1,4 +1,5 @@
 import { type ITpuNetwork, network } from '../../app/interfaces';
+import { parseBlock } from '../../formats/cidr';
 import { LIMITS } from '../../validation/limits';
 import { rfc1035Name } from '../../validation/names';
 import {
@@ -72,6 +73,11 @@ export interface TpuNetworkOptions extends SupportProps {
    * @default - `10.64.0.0/10`, or `172.16.0.0/12` if the subnet overlaps that
    */
   readonly nodeRange?: string;
+  /**
+   * The range of the proxy-only subnet, a /26 or wider, which is created once a service has a gateway.
+   * @default - `192.168.254.0/23`; an existing network must have such a subnet in the region already
+   */
+  readonly proxyCidrBlock?: string;
 }
 
 /** The props of `TpuNetwork`. */
@@ -96,10 +102,15 @@ export interface ExistingNetworkProps extends TpuNetworkOptions {
    */
   readonly subnetwork?: string;
   /**
-   * Adds the rules for SSH through IAP and for traffic between workers.
+   * Adds the rules for SSH through IAP, for traffic between workers, and for file systems and gateways.
    * @default false
    */
   readonly createFirewallRules?: boolean;
+  /**
+   * Adds private services access once a file system needs it: Lustre does, and Filestore on a Shared VPC.
+   * @default - false: the network must have it already
+   */
+  readonly createServicePeering?: boolean;
 }
 
 const optionFields: Readers<TpuNetworkOptions> = {
@@ -121,6 +132,11 @@ const optionFields: Readers<TpuNetworkOptions> = {
       )(typeof value === 'number' ? String(value) : value, problems),
   }),
   nodeRange: knownAtSynth(cidr()),
+  proxyCidrBlock: refine(cidr(), (block, problems) =>
+    parseBlock(block)!.prefix > 26
+      ? problems.refuse('INVALID_CIDR', block, 'It is smaller than a /26. Widen it.')
+      : block,
+  ),
   ...supportFields,
 };
 
@@ -130,5 +146,6 @@ export const existingNetworkProps = objectOf<ExistingNetworkProps>({
   network: networkLink,
   subnetwork: subnetworkLink,
   createFirewallRules: plainFlag,
+  createServicePeering: plainFlag,
   ...optionFields,
 });

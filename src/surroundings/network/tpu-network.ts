@@ -5,6 +5,7 @@ import { defaultRegion } from '../../app/default-location';
 import { defaultName } from '../../app/default-name';
 import type { ITpuNetwork } from '../../app/interfaces';
 import { google } from '../../terraform/bindings';
+import { DEFAULT_PROXY_BLOCK } from './additions';
 import { ExistingNetwork } from './existing-network';
 import { TpuNetworkBase } from './network-base';
 import { type ExistingNetworkProps, NatMode, networkProps, type TpuNetworkProps } from './network-props';
@@ -35,7 +36,12 @@ export class TpuNetwork extends TpuNetworkBase {
 
   constructor(scope: Construct, id: string, props: TpuNetworkProps = {}) {
     super(scope, id);
-    const read = this._read(props, networkProps, () => ({ cidrBlock: '10.0.0.0/16', nat: NatMode.CREATE }));
+    const read = this._read(props, networkProps, () => ({
+      cidrBlock: '10.0.0.0/16',
+      nat: NatMode.CREATE,
+      proxyCidrBlock: DEFAULT_PROXY_BLOCK,
+      createServicePeering: true,
+    }));
     const { name = defaultName(this), mtu = 8896, project, provider, dependsOn } = read;
     this.region = read.region ?? defaultRegion(this, provider, 'region');
     this.resource = new (google.ComputeNetwork())(this, 'Default', {

@@ -2,10 +2,11 @@ import { readFileSync, statSync } from 'node:fs';
 import { bucket as bucketReader, type ITpuBucket, type ITpuStorage } from '../../app/interfaces';
 import { dataDiskName } from '../../formats/resource-paths';
 import { LIMITS } from '../../validation/limits';
+import type { Problems } from '../../validation/problems';
 import { readArgument, readArguments } from '../../validation/read-arguments';
 import { knownAtSynth, listOf, type Reader, refuseOverLimit, text } from '../../validation/readers';
-import { mountingOf, storage as storageReader } from '../storage/kinds';
-import type { Mounting } from '../storage/mounting';
+import { checkMountOptions, mountingOf, storage as storageReader } from '../storage/kinds';
+import type { BucketMounting } from '../storage/mounting';
 import {
   bucketOptions,
   diskOptions,
@@ -43,8 +44,27 @@ const fileText: Reader<string> = (value, problems) => {
   }
 };
 
-function mountStep(storage: ITpuStorage, mount: Parameters<Mounting['hostStep']>[0]): Step {
+function checkHostMount(storage: ITpuStorage, mount: MountStorageOptions, problems: Problems): void {
+  checkMountOptions(storage, mount, [], problems);
   const mounting = mountingOf(storage);
+  if (mounting.bucket) return;
+  if (!mounting.hostStep)
+    problems
+      .at('storage')
+      .refuse(
+        'ROUTE_UNSUPPORTED',
+        storage,
+        'Only a pod can mount it. Use a TpuFileSystem, or dataDisks and mountDisk.',
+      );
+  else if (mounting.site.diskType && mount.folder)
+    problems
+      .at('folder')
+      .refuse('ROUTE_UNSUPPORTED', mount.folder, 'A host mounts a disk whole. Leave it out.');
+}
+
+function mountStep(storage: ITpuStorage, mount: Parameters<BucketMounting['hostStep']>[0]): Step {
+  const mounting = mountingOf(storage);
+  if (!mounting.bucket) return { ...mounting.hostStep!(mount), volume: storage };
   mounting.prepare(mount);
   return mounting.hostStep(mount);
 }
@@ -70,11 +90,13 @@ export class StartupScript {
     return StartupScript.fromText(readArguments('StartupScript.fromFile', path, fileText));
   }
 
-  /** Mounts storage, such as a bucket, on every host. The TPU's identity needs `grantRead` or `grantReadWrite` on it. */
+  /** Mounts a bucket, a `TpuFileSystem` or a `TpuDisk` on every host. A disk is attached for it. For a bucket, the TPU's identity needs a grant. */
   public static mount(storage: ITpuStorage, options: MountStorageOptions): StartupScript {
     const mount = readArguments('StartupScript.mount', options ?? {}, (value, problems) => {
       storageReader(storage, problems.at('storage'));
-      return storageOptions(value, problems);
+      const read = storageOptions(value, problems);
+      if (!problems.refused) checkHostMount(storage, read!, problems);
+      return read;
     });
     return new StartupScript([mountStep(storage, mount)]);
   }
@@ -86,7 +108,10 @@ export class StartupScript {
       options ?? {},
       (value, problems) => {
         bucketReader(bucket, problems.at('bucket'));
-        return bucketOptions(value, problems);
+        const read = bucketOptions(value, problems);
+        if (!problems.refused)
+          checkMountOptions(bucket, read!, Object.keys(read!.gcsfuseOptions ?? {}), problems);
+        return read;
       },
     );
     return new StartupScript([mountStep(bucket, { ...mount, flags })]);
@@ -125,6 +150,11 @@ export class StartupScript {
           : all;
       }),
     );
+  }
+
+  /** @internal */
+  public static _of(steps: readonly Step[]): StartupScript {
+    return new StartupScript(steps);
   }
 
   private rendered?: string;

@@ -3,6 +3,7 @@ import { known } from '../../terraform/tokens';
 import { labelValue } from '../../validation/labels';
 import type { Problems } from '../../validation/problems';
 import {
+  choice,
   knownAtSynth,
   listOf,
   mapOf,
@@ -15,6 +16,7 @@ import {
   word,
 } from '../../validation/readers';
 import { project, resourceLink } from '../../validation/values';
+import { MountProfile } from '../storage/fuse';
 
 /** Where and how to mount something. */
 export interface MountOptions {
@@ -30,10 +32,15 @@ export interface MountOptions {
 /** Which part of some storage to mount, and where. */
 export interface MountStorageOptions extends MountOptions {
   /**
-   * Mounts only this folder of the storage.
+   * Mounts only this folder of a bucket or a file system. On a file system it must exist.
    * @default - all of it
    */
   readonly folder?: string;
+  /**
+   * Google's settings of a bucket for a kind of work. A read-only mount then never sees a later change of a file.
+   * @default - none
+   */
+  readonly profile?: MountProfile;
 }
 
 /** Which part of a bucket to mount, and how. */
@@ -114,14 +121,16 @@ export const absolutePath: Reader<string> = refine(word, (value, problems) =>
 const mountRules = { required: { mountPath: "'/mnt/data'" } };
 const mountFields = { mountPath: absolutePath, readOnly: plainFlag };
 export const folder = refine(word, (path) => path.replace(/^\/|\/$/g, '') || undefined);
+export const profile = knownAtSynth(choice(Object.values(MountProfile)));
 export const storageOptions = objectOf<MountStorageOptions>(
-  { ...mountFields, folder },
+  { ...mountFields, folder, profile },
   { ...mountRules, misplacedProps: { gcsfuseOptions: 'Use StartupScript.mountBucket.' } },
 );
 export const bucketOptions = objectOf<MountBucketOptions>(
   {
     ...mountFields,
     folder,
+    profile,
     gcsfuseOptions: refine(
       knownAtSynth(
         mapOf((value, problems) => labelValue(typeof value === 'boolean' ? String(value) : value, problems)),

@@ -2,7 +2,7 @@
  * The shell behind each startup step. Every value goes through shellQuote.
  * Changing what a step renders for the same options replaces users' TPUs. Improve support.ts instead.
  */
-import type { ITpuBucket } from '../../app/interfaces';
+import type { ITpuBucket, ITpuStorage } from '../../app/interfaces';
 import { shellQuote } from '../../terraform/shell';
 import { asToken } from '../../terraform/tokens';
 import { supportBlock, type Tool } from './support';
@@ -22,6 +22,9 @@ export interface Step {
     readonly cacheDir?: string;
     readonly cacheMib?: number;
   };
+  /** The file system or the disk that it mounts, and of a disk the path, since the TPU must attach it. */
+  readonly volume?: ITpuStorage;
+  readonly attaches?: string;
   readonly secret?: string;
   readonly secretPath?: string;
   readonly pip?: Packages;
@@ -105,6 +108,25 @@ fi`;
     cacheMib: size ? Number(size) : undefined,
   };
   return { title: 'mount a bucket', shell, tool: 'gcsfuse', mountPath, mount };
+}
+
+interface FileSystemMount {
+  readonly client: 'nfs' | 'lustre';
+  readonly remote: string;
+  readonly mountPath: string;
+  readonly readOnly: boolean;
+  /** Lets every user write in its top folder, which at first only root can. */
+  readonly opensToAll: boolean;
+}
+
+export function fileSystemStep({ client, remote, mountPath, readOnly, opensToAll }: FileSystemMount): Step {
+  const shell = `${assign('remote', remote)}
+${assign('target', mountPath)}
+mkdir -p "$target"
+if ! mountpoint -q "$target"; then
+  mount_${client} ${readOnly ? 'ro' : 'rw'} "$remote" "$target"${opensToAll ? '\n  chmod 1777 "$target"' : ''}
+fi`;
+  return { title: 'mount a file system', shell, tool: client, mountPath };
 }
 
 interface SecretTarget {

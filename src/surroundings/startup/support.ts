@@ -88,8 +88,30 @@ const MOUNT = `mount() {
   [[ $2 == ro,* ]] || resize2fs "$3" >/dev/null 2>&1 || echo "could not grow the file system on $3" >&2
 }`;
 
+const NFS = `mount_nfs() {
+  type -P mount.nfs >/dev/null || apt_install nfs-common
+  retry command mount -t nfs -o "$1,hard,timeo=600,retrans=3,_netdev" "$2" "$3"
+}`;
+
+// The module is built for one kernel, so a host that has booted a newer one installs it again.
+const LUSTRE = `mount_lustre() {
+  if ! type -P mount.lustre >/dev/null || ! modprobe lustre 2>/dev/null; then
+    local apt=\${TPU_STARTUP_ROOT:-}/etc/apt repository=https://us-apt.pkg.dev
+    mkdir -p "$apt/keyrings" "$apt/sources.list.d"
+    retry curl -fsSL -o "$apt/keyrings/lustre-client.asc" "$repository/doc/repo-signing-key.gpg"
+    grep -qs lustre-client- "$apt"/sources.list.d/* ||
+      echo "deb [signed-by=$apt/keyrings/lustre-client.asc] $repository/projects/lustre-client-binaries lustre-client-ubuntu-$(lsb_release -cs) main" >"$apt/sources.list.d/lustre-client.list"
+    apt_install "lustre-client-modules-$(uname -r)" lustre-client-utils ||
+      { echo "Google may have no Lustre client for the kernel $(uname -r). Use another image, or Filestore." >&2; return 1; }
+    modprobe lustre
+  fi
+  retry command mount -t lustre -o "$1,_netdev" "$2" "$3"
+}`;
+
 const FUNCTIONS = {
   mount: [MOUNT],
+  nfs: [RETRY, APT, NFS],
+  lustre: [RETRY, APT, LUSTRE],
   gcloud: [RETRY, GCLOUD],
   gcsfuse: [RETRY, APT, GCSFUSE],
   pip: [RETRY, APT],

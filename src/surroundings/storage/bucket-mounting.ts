@@ -5,31 +5,52 @@ import { google } from '../../terraform/bindings';
 import { replacedWith } from '../../terraform/references';
 import { BUCKET_ROLES } from '../identity/grant-targets';
 import { bucketStep } from '../startup/steps';
-import { FUSE_ANNOTATIONS, FUSE_DRIVER } from './fuse';
-import type { Mounting } from './mounting';
+import { FUSE_ANNOTATIONS, FUSE_DRIVER, FUSE_PROFILES, METADATA_TTL_SECONDS } from './fuse';
+import type { BucketMounting, Mount } from './mounting';
+
+/** A profile never looks at a name again, which on a writable mount would hide the other hosts' writes. */
+const ttlBeside = ({ profile, readOnly }: Mount, options: readonly string[]): number | undefined =>
+  profile && !readOnly && !options.some((each) => /cache[:-]ttl/.test(each))
+    ? METADATA_TTL_SECONDS.writable
+    : undefined;
 
 /** Cloud Storage FUSE, for any `ITpuBucket`, a user's own implementation included. */
-export const bucketMounting = (bucket: ITpuBucket): Mounting => ({
+export const bucketMounting = (bucket: ITpuBucket): BucketMounting => ({
+  bucket,
+
   prepare({ readOnly }) {
     // Only a bucket that the app creates can be given real folders.
     if (!readOnly) (bucket as { _expectRenames?(): void })._expectRenames?.();
   },
 
-  podVolume({ readOnly, folder, mountOptions = [] }, isOnHostNetwork) {
-    const options = new Set(['implicit-dirs', ...(folder ? [`only-dir=${folder}`] : []), ...mountOptions]);
+  podVolume(mount, isOnHostNetwork) {
+    const { readOnly, folder, profile, mountOptions = [] } = mount;
+    const ttl = ttlBeside(mount, mountOptions);
+    const options = new Set([
+      'implicit-dirs',
+      ...(folder ? [`only-dir=${folder}`] : []),
+      ...(profile ? [`profile:${FUSE_PROFILES[profile]}`] : []),
+      ...(ttl === undefined ? [] : [`metadata-cache:ttl-secs:${ttl}`]),
+      ...mountOptions,
+    ]);
     const volumeAttributes = {
       bucketName: bucket.bucketName,
       mountOptions: [...options].join(','),
       hostNetworkPodKSA: isOnHostNetwork ? 'true' : undefined,
     };
     const csi = { driver: FUSE_DRIVER, readOnly: readOnly || undefined, volumeAttributes };
-    return { stem: 'bucket', source: { csi }, annotations: FUSE_ANNOTATIONS };
+    return { source: { csi }, annotations: FUSE_ANNOTATIONS };
   },
 
-  hostStep({ mountPath, readOnly = false, folder, flags }) {
-    const words = Object.entries({ ...(folder && { 'only-dir': folder }), ...flags }).map(
-      ([name, value]) => `--${name.replace(/^-+/, '')}=${value}`,
-    );
+  hostStep(mount) {
+    const { mountPath, readOnly = false, folder, profile, flags = {} } = mount;
+    const ttl = ttlBeside(mount, Object.keys(flags));
+    const words = Object.entries({
+      ...(folder && { 'only-dir': folder }),
+      ...(profile && { profile: FUSE_PROFILES[profile] }),
+      ...(ttl !== undefined && { 'metadata-cache-ttl-secs': ttl }),
+      ...flags,
+    }).map(([name, value]) => `--${name.replace(/^-+/, '')}=${value}`);
     return bucketStep(bucket, mountPath, readOnly, words.sort());
   },
 

@@ -1,10 +1,17 @@
 import { EDIT_ROUTES } from '../../../scripts/edits';
 import { describeEdits } from '../support/edit-tests';
 import { useControlPlane } from '../support/kubernetes/control-plane';
-import { readDefinition } from '../support/kubernetes/published-schemas';
+import { defineGkeKinds } from '../support/kubernetes/gke-services';
+import { leaderWorkerSetDefinition, readDefinition } from '../support/kubernetes/published-schemas';
 
 const plane = useControlPlane();
-beforeAll(() => plane.define(readDefinition()));
+beforeAll(() =>
+  Promise.all([
+    plane.define(readDefinition()),
+    plane.define(leaderWorkerSetDefinition()),
+    defineGkeKinds(plane),
+  ]),
+);
 
 describeEdits(
   EDIT_ROUTES.filter(({ inCluster }) => inCluster),

@@ -9,6 +9,7 @@ import { jobsOf } from '../support/kubernetes/jobset';
 import {
   componentsOf,
   kueueDefinitions,
+  leaderWorkerSetDefinition,
   publishedSchemas,
   readDefinition,
 } from '../support/kubernetes/published-schemas';
@@ -23,7 +24,7 @@ beforeAll(() => plane.define(JOBSETS));
 test("the library's schemas are the published ones", async () => {
   const published = Object.entries(schemas).filter(([name]) => !name.startsWith('ComputeClass'));
   expect(Object.fromEntries(published)).toEqual(
-    await publishedSchemas(plane, [JOBSETS, ...kueueDefinitions()]),
+    await publishedSchemas(plane, [JOBSETS, leaderWorkerSetDefinition(), ...kueueDefinitions()]),
   );
 });
 

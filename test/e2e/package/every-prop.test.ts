@@ -6,6 +6,7 @@ import * as library from 'cdktf-google-tpu';
 import {
   CONSTRUCTS,
   existingCluster,
+  existingPool,
   leastProps,
   leavesOf,
   type Prop,
@@ -32,6 +33,8 @@ const BESIDE: [RegExp, object][] = [
   [/^TpuComputeClass.(capacityOptions|placementPolicyName)/, HOSTS],
   [/^TpuCluster.(project|provider)/, { podRangeName: 'pods' }],
   [/^TpuJob.priority/, { queueName: 'research' }],
+  [/^TpuFileSystem.throughputPerTib/, { type: 'LUSTRE' }],
+  [/^VllmService.image/, { version: undefined }],
   [/^TpuRun.exclude/, { code: 'examples/training-run' }],
   [/^TpuFleet.dataDisks/, { size: 1 }],
 ];
@@ -41,6 +44,7 @@ const SIBLINGS = {
   minSlices: { maxSlices: 9 },
   duration: { startTime: '03:00' },
   days: { startTime: '03:00' },
+  'expose.timeout': { type: 'GATEWAY' },
   chart: { install: true },
   version: { install: true },
 };
@@ -48,7 +52,10 @@ const SIBLINGS = {
 const NEVER_TAKEN =
   /^(TpuVm|TpuFleet|QueuedResource).*\.(enableVtpm|enableIntegrityMonitoring|provider)$|^Tpu(Vm|Fleet).capacityOptions.(flexStart|waitFor|race)|^TpuComputeClass.capacityOptions.(race|network|acceleratorType|runtimeVersion)|^TpuNodePool.*(maintenanceInterval|enableVtpm)|^TpuQueues.cluster/;
 /** Props that show only together with another construct, as the tests of TpuNetwork check. */
-const SHOWN_ELSEWHERE = /^TpuNetwork.(extraNetworks|nodeRange)$|^TpuNodePool.network$/;
+const SHOWN_ELSEWHERE =
+  /^TpuNetwork.(extraNetworks|nodeRange|proxyCidrBlock)$|^TpuNodePool.network$|^TpuCluster.installMetricsAdapter$|\.modelSizeGb$/;
+/** A VllmService passes these on untouched, and they are tried on TpuService. */
+const SERVICE_ONLY = /^(mounts|autoscaling|rollout|expose|resources|identity|name|namespace)$/;
 /** These check the stack, and add nothing to it. */
 const ONLY_CHECK = ['TpuBudget', 'TpuReservation'];
 
@@ -56,7 +63,7 @@ function nest([prop, ...rest]: Prop[], value, made) {
   if (rest.length === 0) return { [prop.name]: value };
   const inner = {
     ...required(structOf(prop.type), rest[0].name, made),
-    ...SIBLINGS[rest[0].name],
+    ...(SIBLINGS[`${prop.name}.${rest[0].name}`] ?? SIBLINGS[rest[0].name]),
     ...nest(rest, value, made),
   };
   return { [prop.name]: prop.type.endsWith('[]') ? [inner] : inner };
@@ -81,6 +88,7 @@ function synth(name, path: Prop[], value, id) {
   const made = (each) => (typeof each === 'function' ? each(stack, id, reference) : each);
   const given = made(value);
   const beside = BESIDE.find(([pattern]) => pattern.test(`${name}.${path[0].name}`))?.[1];
+  const onSlices = path[0].name === 'workerCommand' && { runOn: existingPool(stack, 'slices', HOSTS) };
   const alias = name === 'TpuApiProvider' && { alias: id };
   let config;
   problems(() => {
@@ -88,6 +96,7 @@ function synth(name, path: Prop[], value, id) {
       ...leastProps(name, stack),
       ...alias,
       ...beside,
+      ...onSlices,
       ...nest(path, given, made),
     });
     config = json(stack);
@@ -131,6 +140,7 @@ test.each(CONSTRUCTS)('%s', async (name) => {
   const tried: string[] = [];
 
   leavesOf(`${name}Props`).forEach((path, index) => {
+    if (name === 'VllmService' && SERVICE_ONLY.test(path[0].name)) return;
     const [leaf, title] = [path.at(-1)!, path.map((each) => each.name).join('.')];
     // It is there for programs that came from the generated class, and any value gets the warning ID_NOT_TAKEN.
     if (name === 'TpuNode' && title === 'id') return;

@@ -6,7 +6,7 @@ import { useGoogleOnce } from '../support/google-project';
 import { useLiveCluster } from '../support/kubernetes/live-cluster';
 
 const ACCOUNT = 'gke-nodes@my-project.iam.gserviceaccount.com';
-const cluster = useLiveCluster();
+const cluster = useLiveCluster('jobSet');
 const { kubelet, plane } = cluster;
 const world = useGoogleOnce({
   'projects/my-project/locations/us-east5/clusters/ours': {},

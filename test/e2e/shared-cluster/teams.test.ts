@@ -7,7 +7,7 @@ import { plannedActions, useGoogleOnce } from '../support/google-project';
 import { useLiveCluster } from '../support/kubernetes/live-cluster';
 import { unwrapped } from '../support/project';
 
-const cluster = useLiveCluster();
+const cluster = useLiveCluster('jobSet', 'kueue');
 const { plane, kubelet } = cluster;
 const world = useGoogleOnce({ 'projects/my-project/locations/us-east5/clusters/shared': {} });
 const apps: any = {};

@@ -45,7 +45,10 @@ const AT_ONCE = '-parallelism=300';
 const COLLECTIONS = [
   '/apis/jobset.x-k8s.io/v1alpha2/jobsets',
   '/apis/apps/v1/deployments',
+  '/apis/leaderworkerset.x-k8s.io/v1/leaderworkersets',
+  '/apis/autoscaling/v2/horizontalpodautoscalers',
   '/api/v1/services',
+  '/api/v1/persistentvolumeclaims',
   '/apis/cloud.google.com/v1/computeclasses',
 ];
 
@@ -176,11 +179,12 @@ export class EditRun {
   /** What the cluster has, less what its controllers go on changing. */
   private async objects() {
     const lists = await Promise.all(COLLECTIONS.map((path) => this.plane?.list(path) ?? []));
-    return lists.flat().map(({ metadata: { name, namespace, uid, labels }, spec }) => ({
+    return lists.flat().map(({ metadata: { name, namespace, uid, labels, annotations }, spec }) => ({
       name,
       namespace,
       uid,
       labels,
+      keptByHelm: annotations?.['helm.sh/resource-policy'],
       spec,
     }));
   }

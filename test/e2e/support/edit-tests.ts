@@ -33,7 +33,7 @@ function judge(run: EditRun, cell: Cell) {
   expect(own(run.google.recreations) !== '').toBe(effect === 'recreates nodes');
 
   if (effect === 'refused' || effect === 'invalid') {
-    expect(own(run.errors)).toContain(edit.error ?? edit.prop);
+    expect(own(run.errors)).toContain(valueFor(edit.error, copy) ?? edit.prop);
   } else if (effect === 'nothing') {
     expect([effectOf(actions), after]).toEqual(['in place', before]);
   } else if (effect === 'restarts job') {

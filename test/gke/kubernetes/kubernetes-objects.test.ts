@@ -57,7 +57,7 @@ test('an object cannot be pushed onto `manifests`, and any other edit of them is
 test('one who applies the manifests may add to a copy of them', () => {
   const stack = newStack();
   const { manifests } = addService(addClass(newCluster({}, stack)), { deploy: false });
-  expect([manifests.push({ kind: 'ConfigMap' }), warningCodes(stack)]).toEqual([3, []]);
+  expect([manifests.push({ kind: 'ConfigMap' }), warningCodes(stack)]).toEqual([4, []]);
 });
 
 test.each([

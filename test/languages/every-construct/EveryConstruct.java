@@ -90,6 +90,21 @@ class EveryConstruct {
         .image("vllm/vllm-tpu:latest")
         .secrets(Map.of("HF_TOKEN", SecretKeyRef.builder().name("hugging-face").key("token").build()))
         .build();
+    var files = TpuFileSystem.Builder.create(stack, "files").network(network).sizeGb(9000).type(FileSystemType.LUSTRE).build();
+    var llm = VllmService.Builder.create(stack, "llm")
+        .runOn(cluster.addNodePool("serving", TpuNodePoolOptions.builder().acceleratorType("v6e-16").sliceCount(3).build()))
+        .model("/weights")
+        .version("0.32.0")
+        .cache(files)
+        .volumes(List.of(StorageMount.builder()
+            .storage(TpuDisk.Builder.create(stack, "weights").snapshot("llama").build())
+            .mountPath("/weights")
+            .build()))
+        .autoscaling(Autoscaling.builder().maxReplicas(2).metric("vllm:kv_cache_usage_perc").target(0.7).build())
+        .rollout(Rollout.builder().surge(1).waitUntilReady("30m").build())
+        .expose(Expose.builder().type(ExposeType.GATEWAY).publicValue(true).build())
+        .build();
+    TpuClaim.Builder.create(stack, "claim").cluster(cluster).sizeGb(100).build();
 
     var shared = TpuNodePool.fromExisting(stack, "shared",
         ExistingPoolProps.builder().cluster(cluster).name("shared").acceleratorType("v6e-16").sliceCount(2).build());
@@ -128,6 +143,7 @@ class EveryConstruct {
         .notify(Notify.builder().emails(List.of("team@example.com")).build())
         .build();
 
+    TerraformOutput.Builder.create(stack, "endpoint").value(llm.getAddress()).build();
     TerraformOutput.Builder.create(stack, "log").value(keeper.getLogsCommand()).build();
     TerraformOutput.Builder.create(stack, "dashboard").value(alerts.getDashboardUrl()).build();
     TerraformOutput.Builder.create(stack, "workers").value(request.getWorkerIps()).build();

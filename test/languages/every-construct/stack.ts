@@ -76,6 +76,22 @@ export function everyConstruct() {
     image: 'vllm/vllm-tpu:latest',
     secrets: { HF_TOKEN: { name: 'hugging-face', key: 'token' } },
   });
+  const files = new tpu.TpuFileSystem(stack, 'files', {
+    network,
+    sizeGb: 9000,
+    type: tpu.FileSystemType.LUSTRE,
+  });
+  const llm = new tpu.VllmService(stack, 'llm', {
+    runOn: cluster.addNodePool('serving', { acceleratorType: 'v6e-16', sliceCount: 3 }),
+    model: '/weights',
+    version: '0.32.0',
+    cache: files,
+    volumes: [{ storage: new tpu.TpuDisk(stack, 'weights', { snapshot: 'llama' }), mountPath: '/weights' }],
+    autoscaling: { maxReplicas: 2, metric: 'vllm:kv_cache_usage_perc', target: 0.7 },
+    rollout: { surge: 1, waitUntilReady: '30m' },
+    expose: { type: tpu.ExposeType.GATEWAY, public: true },
+  });
+  new tpu.TpuClaim(stack, 'claim', { cluster, sizeGb: 100 });
 
   const shared = tpu.TpuNodePool.fromExisting(stack, 'shared', {
     cluster,
@@ -111,6 +127,7 @@ export function everyConstruct() {
     notify: { emails: ['team@example.com'] },
   });
 
+  new TerraformOutput(stack, 'endpoint', { value: llm.address });
   new TerraformOutput(stack, 'log', { value: keeper.logsCommand });
   new TerraformOutput(stack, 'dashboard', { value: alerts.dashboardUrl });
   new TerraformOutput(stack, 'workers', { value: request.workerIps });

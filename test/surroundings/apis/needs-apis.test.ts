@@ -12,5 +12,5 @@ test("every generated resource class that the library loads declares its APIs un
 test("every type of Google's that the constructs create declares its APIs", () => {
   const types = Object.keys(JSON.parse(everyConstruct()).resource).filter((type) => /^google_/.test(type));
   expect(types.length).toBeGreaterThan(10);
-  expect(undeclared([...types, 'google_filestore_instance'])).toEqual(['google_filestore_instance']);
+  expect(undeclared([...types, 'google_redis_instance'])).toEqual(['google_redis_instance']);
 });

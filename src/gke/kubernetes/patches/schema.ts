@@ -1,11 +1,12 @@
 /**
- * The fields that Kubernetes, JobSet, Kueue and ComputeClass publish. A type is a scalar, the name of an object, `(A|B)` for an
+ * The fields that Kubernetes, JobSet, LeaderWorkerSet, Kueue and ComputeClass publish. A type is a scalar, the name of an object, `(A|B)` for an
  * enum, or one of these with `[]` for a list or `{}` for a map. `!` marks a required field. A `server` field is the
  * cluster's to set, and a `gated` one is behind a feature gate that is off. `apiVersions` has that of each kind.
  */
 type Schemas = Readonly<Record<string, Readonly<Record<string, string>>>>;
 
-export const SCHEMA_VERSIONS = 'Kubernetes 1.34, JobSet 0.10.1, Kueue 0.17.8 and ComputeClass of August 2026';
+export const SCHEMA_VERSIONS =
+  'Kubernetes 1.34, JobSet 0.10.1, LeaderWorkerSet 0.10.0, Kueue 0.17.8 and ComputeClass of August 2026';
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- only a stack that has a patch loads them
 const schemas = (): Schemas => require('./schemas.json');

@@ -26,9 +26,22 @@ export function imageAt(cloud: Cloud, path: string) {
   return image;
 }
 
+/** A disk has its snapshot's size unless it is given more, and Hyperdisk ML a speed that follows from that. */
+function sizeAndSpeed(cloud: Cloud, path: string, type: string, sent) {
+  const snapshot = sent.sourceSnapshot && cloud.get(pathOf(sent.sourceSnapshot, path));
+  const size = +(sent.sizeGb ?? snapshot?.diskSizeGb ?? 10);
+  check(!snapshot || size >= +snapshot.diskSizeGb, 'The disk cannot be smaller than its snapshot.');
+  const all = { sizeGb: String(size), sourceSnapshot: snapshot?.selfLink };
+  if (last(type) !== 'hyperdisk-ml') return all;
+  check(!snapshot || sent.accessMode === 'READ_ONLY_MANY', 'Hyperdisk ML from a snapshot must be read-only.');
+  const speed = +(sent.provisionedThroughput ?? Math.max(400, 24 * size));
+  check(speed >= Math.max(400, 0.12 * size) && speed <= 1600 * size, 'The throughput is out of range.');
+  return { ...all, provisionedThroughput: String(speed) };
+}
+
 export const buildDisk = computeResource((cloud, path, { type = 'pd-standard', sourceImage, ...sent }) => ({
   ...sent,
-  sizeGb: String(sent.sizeGb ?? 10),
+  ...sizeAndSpeed(cloud, path, type, sent),
   type: link(path.replace(/disks\/[^/]+$/, `diskTypes/${last(type)}`)),
   sourceImage: sourceImage && imageAt(cloud, pathOf(sourceImage, path)).selfLink,
   physicalBlockSizeBytes: '4096',
@@ -36,17 +49,16 @@ export const buildDisk = computeResource((cloud, path, { type = 'pd-standard', s
   status: 'READY',
 }));
 
-export const disks = computeService(
-  { disks: buildDisk, images: computeResource((_, __, sent) => ({ ...sent, status: 'READY' })) },
-  [
-    read('images/family', imageAt),
-    action('POST', 'disks', 'setLabels', (disk, { labels }) => (disk.labels = labels)),
-    action('POST', 'disks', 'resize', (disk, { sizeGb }) => {
-      check(
-        +sizeGb > +disk.sizeGb,
-        `New disk size '${sizeGb}' GiB must be larger than '${disk.sizeGb}' GiB.`,
-      );
-      disk.sizeGb = String(sizeGb);
-    }),
-  ],
-);
+const buildReady = computeResource((_, __, sent) => ({ ...sent, status: 'READY' }));
+
+export const disks = computeService({ disks: buildDisk, images: buildReady, snapshots: buildReady }, [
+  read('images/family', imageAt),
+  action('PATCH', 'disks', '', (disk, { provisionedThroughput }) => {
+    disk.provisionedThroughput = String(provisionedThroughput);
+  }),
+  action('POST', 'disks', 'setLabels', (disk, { labels }) => (disk.labels = labels)),
+  action('POST', 'disks', 'resize', (disk, { sizeGb }) => {
+    check(+sizeGb > +disk.sizeGb, `New disk size '${sizeGb}' GiB must be larger than '${disk.sizeGb}' GiB.`);
+    disk.sizeGb = String(sizeGb);
+  }),
+]);

@@ -20,7 +20,27 @@ function contains(outer: string, inner: string) {
   return prefix >= wide[1] && address.match(wide);
 }
 
+function buildAddress(cloud: Cloud, path: string, sent) {
+  const host = +cloud.nextId() % 256;
+  const address = { addressType: 'EXTERNAL', networkTier: 'PREMIUM', labelFingerprint: 'bGFiZWxz', ...sent };
+  if (sent.purpose === 'VPC_PEERING')
+    return { ...inNetwork(cloud, path, address), address: `10.${host}.0.0` };
+  if (address.addressType === 'EXTERNAL') {
+    check(!sent.subnetwork && !sent.purpose, 'An external address has no subnetwork and no purpose.');
+    return { ...address, address: `203.0.113.${host}` };
+  }
+  const subnetwork = pathOf(sent.subnetwork, path);
+  const { selfLink, ipCidrRange } = subnetworkAt(cloud, subnetwork);
+  return {
+    ...address,
+    subnetwork: selfLink,
+    address: ipCidrRange.replace(/\d+\/\d+$/, host),
+    uses: [subnetwork],
+  };
+}
+
 const builds = {
+  addresses: computeResource(buildAddress),
   networks: computeResource((_, __, sent) => ({
     mtu: 1460,
     networkFirewallPolicyEnforcementOrder: 'AFTER_CLASSIC_FIREWALL',
@@ -51,6 +71,7 @@ function setNats(router, { nats }, { cloud, path }) {
 
 export const networks = computeService(builds, [
   read('subnetworks', subnetworkAt),
+  action('POST', 'addresses', 'setLabels', (address, { labels }) => (address.labels = labels)),
   action('PATCH', 'networks', '', (network, { mtu = network.mtu }) => (network.mtu = mtu)),
   action('PATCH', 'routers', '', setNats),
   action('PATCH', 'firewalls', '', (rule, sent, { cloud, path }) =>

@@ -18,7 +18,7 @@ const buildCluster: Build = (_, path, sent) => {
   return {
     legacyAbac: {},
     shieldedNodes: { enabled: true },
-    addonsConfig: {},
+    addonsConfig: { gcePersistentDiskCsiDriverConfig: { enabled: true } },
     monitoringConfig: {
       componentConfig: { enableComponents: DEFAULT_METRICS },
       managedPrometheusConfig: { enabled: true },
@@ -171,11 +171,16 @@ function update(cloud: Cloud, path: string, desired) {
     desiredControlPlaneEndpointsConfig,
     desiredClusterAutoscaling,
     desiredAuthenticatorGroupsConfig,
+    desiredAddonsConfig,
+    desiredGatewayApiConfig,
     ...others
   } = desired;
   if (Object.keys(others).length > 0) throw new Error(`The stand-in cannot update ${Object.keys(others)}`);
   const before = cloud.get(path);
+  const { gatewayApiConfig } = before.networkConfig;
   const changed = {
+    addonsConfig: { ...before.addonsConfig, ...desiredAddonsConfig },
+    networkConfig: { ...before.networkConfig, gatewayApiConfig: desiredGatewayApiConfig ?? gatewayApiConfig },
     autoscaling: withPoolDefaults(desiredClusterAutoscaling) ?? before.autoscaling,
     authenticatorGroupsConfig: desiredAuthenticatorGroupsConfig ?? before.authenticatorGroupsConfig,
     releaseChannel: desiredReleaseChannel ?? before.releaseChannel,

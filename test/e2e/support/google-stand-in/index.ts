@@ -10,6 +10,7 @@ import { groups } from './compute-groups';
 import { instances } from './compute-instances';
 import { lists } from './compute-lists';
 import { networks } from './compute-networks';
+import { fileSystems } from './file-systems';
 import { clusters } from './gke-clusters';
 import { pools } from './gke-pools';
 import { iam } from './iam';
@@ -32,6 +33,7 @@ const SERVICES = [
   groups,
   monitoring,
   cloudRun,
+  fileSystems,
 ];
 const ROUTES = [lists, ...SERVICES].flatMap(({ routes }) => routes);
 const BUILDS: Record<string, Build> = Object.assign({}, ...SERVICES.map(({ builds }) => builds));
@@ -84,12 +86,15 @@ export class GoogleStandIn extends Cloud {
       cloudSchedulerCustomEndpoint: at('cloudscheduler'),
       computeCustomEndpoint: at('compute'),
       containerCustomEndpoint: at('container'),
+      filestoreCustomEndpoint: at('file'),
       iamCustomEndpoint: at('iam'),
       iamBetaCustomEndpoint: at('iam'),
+      lustreCustomEndpoint: at('lustre'),
       // The provider adds the version, since dashboards have another than alert policies.
       monitoringCustomEndpoint: `${root}/monitoring/`,
       resourceManagerCustomEndpoint: at('resourcemanager'),
       secretManagerCustomEndpoint: at('secretmanager'),
+      serviceNetworkingCustomEndpoint: at('servicenetworking'),
       serviceUsageCustomEndpoint: at('serviceusage'),
       storageCustomEndpoint: at('storage'),
       // The provider would hold each IAM change and each look-up of an API for three seconds, to batch it.

@@ -23,7 +23,7 @@ export const PATIENCE_MS = Number(process.env.KUBERNETES_PATIENCE_MS ?? 240_000)
 /** Where the API keeps the objects of a kind. */
 export function collectionOf({ apiVersion, kind, metadata }: any) {
   const namespace = metadata?.namespace ? `/namespaces/${metadata.namespace}` : '';
-  const plural = kind.toLowerCase().replace(/s?$/, (last) => (last ? 'ses' : 's'));
+  const plural = kind.toLowerCase().replace(/(s|cy)?$/, (last) => ({ s: 'ses', cy: 'cies' })[last] ?? 's');
   return `${apiVersion === 'v1' ? '/api' : '/apis'}/${apiVersion}${namespace}/${plural}`;
 }
 
@@ -102,6 +102,7 @@ export class ControlPlane {
     this.run(kube('scheduler'), component);
     this.run(kube('controller-manager'), {
       ...component,
+      'horizontal-pod-autoscaler-sync-period': '2s',
       controllers: ['job,deployment,replicaset,garbagecollector,serviceaccount', ...moreControllers].join(),
     });
     await this.define(COMPUTE_CLASSES);

@@ -1,5 +1,5 @@
 /**
- * JobSet and Kueue as their own charts install them. Only the way to their webhooks is changed, since no Service routes
+ * The controllers as their own charts install them. Only the way to their webhooks is changed, since no Service routes
  * here. When a chart's pod starts, the real controller runs as a local process, with the pod's settings and account.
  */
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -58,18 +58,18 @@ export class RealController {
     const templates = join(this.chart, 'templates');
     // Kueue's second server would need a route of its own.
     rmSync(join(templates, 'visibility'), { recursive: true, force: true });
-    for (const file of readdirSync(templates, { recursive: true, encoding: 'utf8' }).filter((each) =>
-      each.endsWith('.yaml'),
+    for (const file of readdirSync(this.chart, { recursive: true, encoding: 'utf8' }).filter((each) =>
+      /^(templates|crds)\/.*\.yaml$/.test(each),
     )) {
       const data = ['ca', 'tls']
         .map((pair) => `  ${pair}.crt: ${btoa(crt)}\n  ${pair}.key: ${btoa(key)}\n`)
         .join('');
-      const text = readFileSync(join(templates, file), 'utf8')
+      const text = readFileSync(join(this.chart, file), 'utf8')
         .replace(SERVICE, `$1url: https://127.0.0.1:${this.ports[0]}$2\n$1caBundle: ${btoa(crt)}`)
         .replace(/\{\{- end \}\}\s*$/, (end) =>
-          file === 'internalcert/secret.yaml' ? `data:\n${data}${end}` : end,
+          file === 'templates/internalcert/secret.yaml' ? `data:\n${data}${end}` : end,
         );
-      writeFileSync(join(templates, file), text);
+      writeFileSync(join(this.chart, file), text);
     }
   }
 

@@ -1,10 +1,12 @@
-/** Plays every node's kubelet. No container runs: a test says when a program exits, and what it does on SIGTERM. */
+/** Plays every node's kubelet. No container runs but for kubectl: a test says when a program exits, and what it does on SIGTERM. */
 import { once, setMaxListeners } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Running } from '../../../../scripts/support/sandbox';
+import { binary } from '../../../../scripts/support/tools';
 import type { ControlPlane } from './control-plane';
 import type { RealController } from './controllers';
 
@@ -20,11 +22,14 @@ const now = () => new Date().toISOString().replace(/\.\d+/, '');
 
 export class Kubelet {
   onSigterm: (pod) => Ending = () => ({ code: 143, afterMs: 0 });
+  /** The milliseconds until a pod is ready. Infinity for one that never is. */
+  startsIn: (pod) => number = () => 0;
   /** What each node's status says of where it is. */
   address!: object;
   private readonly seen = new Set<string>();
   private readonly logs = new Map<string, [time: string, line: string][]>();
   private readonly stopped = new AbortController();
+  private readonly commands = new Map<string, Running>();
   private server;
 
   constructor(
@@ -55,6 +60,7 @@ export class Kubelet {
 
   stop() {
     this.stopped.abort();
+    this.commands.forEach(({ child }) => child.kill('SIGKILL'));
     this.server?.close().closeAllConnections();
   }
 
@@ -101,10 +107,15 @@ export class Kubelet {
     this.inBackground(async () => {
       if (step === 'start') {
         await controller?.start(pod);
-        return this.report(pod, 'Running', [{ type: 'Ready', status: 'True' }], {
+        const delay = this.startsIn(pod);
+        if (delay === Infinity) return;
+        await this.wait(delay);
+        await this.report(pod, 'Running', [{ type: 'Ready', status: 'True' }], {
           running: { startedAt: now() },
         });
+        return spec.containers[0].command?.[0] === 'kubectl' && this.runKubectl(pod);
       }
+      this.commands.get(metadata.uid)?.child.kill('SIGKILL');
       await controller?.stop();
       if (!hasEnded(pod)) {
         const { code, afterMs } = controller ? { code: 0, afterMs: 0 } : this.onSigterm(pod);
@@ -120,6 +131,23 @@ export class Kubelet {
     });
   }
 
+  /** The real one, with the rights of the pod's account. */
+  private async runKubectl(pod) {
+    const { metadata, spec } = pod;
+    const { sandbox } = this.plane;
+    const account = `/api/v1/namespaces/${metadata.namespace}/serviceaccounts/${spec.serviceAccountName}`;
+    const login = await this.plane.call('POST', `${account}/token`, { spec: {} });
+    const KUBECONFIG = join(sandbox.folder(), 'kubeconfig');
+    writeFileSync(KUBECONFIG, this.plane.kubeconfig(login.body.status.token));
+    const running = sandbox.start(binary('kubectl'), spec.containers[0].command.slice(1), {
+      env: { KUBECONFIG },
+    });
+    this.commands.set(metadata.uid, running);
+    const { status, output } = await running.finished;
+    if (/forbidden|unknown (flag|command)/i.test(output)) throw new Error(output);
+    if (!running.child.killed) await this.exit(pod, status!);
+  }
+
   private report(pod, phase, conditions, state) {
     const containerStatuses = pod.spec.containers.map(({ name, image }) => ({
       name,
@@ -130,6 +158,8 @@ export class Kubelet {
       state,
     }));
     return this.plane.call('PATCH', `${pathOf(pod)}/status`, {
+      // A StatefulSet's next pod has the same name.
+      metadata: { uid: pod.metadata.uid },
       status: { phase, conditions, containerStatuses },
     });
   }

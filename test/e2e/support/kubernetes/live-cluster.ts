@@ -1,4 +1,4 @@
-/** A control plane on which the real JobSet and Kueue can be installed, with a node for each that Google was asked for. */
+/** A control plane on which the real controllers can be installed, with a node for each that Google was asked for. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { provisioningDefinition } from '../../../../scripts/support/tools';
 import type { GoogleStandIn } from '../google-stand-in';
@@ -10,18 +10,34 @@ import { readDefinition } from './published-schemas';
 
 const JOBSETS = '/apis/jobset.x-k8s.io/v1alpha2';
 
+/** By the cluster's prop for each. */
+const CONTROLLERS = { jobSet: 'jobset', kueue: 'kueue', leaderWorkerSet: 'lws' } as const;
+type Prop = keyof typeof CONTROLLERS;
+
+const OF_KUBERNETES =
+  'podgc clusterrole-aggregation root-ca-cert-publisher statefulset horizontalpodautoscaling disruption persistentvolume-binder pvc-protection pv-protection';
+
 export class LiveCluster {
   readonly plane = new ControlPlane();
-  readonly jobSet = new RealController('jobset', this.plane);
-  readonly kueue = new RealController('kueue', this.plane);
-  readonly kubelet = new Kubelet(this.plane, [this.jobSet, this.kueue]);
+  readonly kubelet: Kubelet;
+  private readonly controllers: Map<Prop, RealController>;
   private google?: GoogleStandIn;
   private readonly registered = new Set<string>();
   private timer;
 
+  constructor(props: Prop[]) {
+    this.controllers = new Map(
+      props.map((prop) => [prop, new RealController(CONTROLLERS[prop], this.plane)]),
+    );
+    this.kubelet = new Kubelet(this.plane, [...this.controllers.values()]);
+  }
+
   async start() {
-    await this.plane.start('podgc', 'clusterrole-aggregation', 'root-ca-cert-publisher');
-    await Promise.all([this.jobSet.prepare(), this.kueue.prepare(), this.kubelet.start()]);
+    await this.plane.start(...OF_KUBERNETES.split(' '));
+    await Promise.all([
+      ...[...this.controllers.values()].map((each) => each.prepare()),
+      this.kubelet.start(),
+    ]);
     await this.plane.define(readDefinition(provisioningDefinition()));
     await this.addNodes({ name: 'system', config: { machineType: 'e2-standard-4' }, initialNodeCount: 1 });
     this.timer = setInterval(() => this.registerPools(), 200);
@@ -30,13 +46,13 @@ export class LiveCluster {
   async stop() {
     clearInterval(this.timer);
     this.kubelet.stop();
-    await Promise.all([this.jobSet.stop(), this.kueue.stop()]);
+    await Promise.all([...this.controllers.values()].map((each) => each.stop()));
     await this.plane.stop();
   }
 
   /** The props that point a cluster at the charts. */
   get charts() {
-    return { jobSet: { chart: this.jobSet.chart }, kueue: { chart: this.kueue.chart } };
+    return Object.fromEntries([...this.controllers].map(([prop, { chart }]) => [prop, { chart }]));
   }
 
   /** Makes this the control plane of that stand-in's clusters. */
@@ -146,8 +162,8 @@ export class LiveJob {
 }
 
 /** Gives the tests of a file one such cluster. */
-export function useLiveCluster() {
-  const cluster = new LiveCluster();
+export function useLiveCluster(...controllers: Prop[]) {
+  const cluster = new LiveCluster(controllers);
   beforeAll(() => cluster.start());
   afterAll(() => cluster.stop());
   return cluster;

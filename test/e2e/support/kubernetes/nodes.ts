@@ -22,6 +22,7 @@ const EFFECTS = {
 /** An autoscaled pool is taken at its full size. */
 export function nodesOf({
   name,
+  locations,
   config,
   placementPolicy,
   autoscaling,
@@ -46,6 +47,7 @@ export function nodesOf({
   };
   const labels = {
     ...config.labels,
+    'topology.gke.io/zone': locations?.[0],
     ...Object.fromEntries(Object.entries(gkes).map(([key, value]) => [`cloud.google.com/${key}`, value])),
   };
   const taints = [

@@ -10,6 +10,9 @@ export const readDefinition = (path = jobSetDefinition()) => parse(readFileSync(
 const KUEUE_KINDS =
   'admissionchecks clusterqueues cohorts localqueues provisioningrequestconfigs resourceflavors workloadpriorityclasses';
 
+export const leaderWorkerSetDefinition = () =>
+  readDefinition(join(controllerFiles('lws'), 'definitions/leaderworkerset.x-k8s.io_leaderworkersets.yaml'));
+
 export const kueueDefinitions = () =>
   KUEUE_KINDS.split(' ').map((plural) =>
     readDefinition(join(controllerFiles('kueue'), `definitions/kueue.x-k8s.io_${plural}.yaml`)),
@@ -88,6 +91,7 @@ class Types {
     if (field === 'metadata') return /Template/.test(owner) ? 'TemplateMeta' : 'ObjectMeta';
     // The definition has a copy of this type, without the values of its enums.
     if (`${owner}.${field}` === 'JobSet.spec.replicatedJobs.template') return 'JobTemplateSpec';
+    if (/^LeaderWorkerSet.*\.(leader|worker)Template$/.test(`${owner}.${field}`)) return 'PodTemplateSpec';
     return this.of(schema, `${owner}.${field}`);
   }
 }

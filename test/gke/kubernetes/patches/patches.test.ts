@@ -116,6 +116,7 @@ describe('an alternative replaces ours', () => {
       httpGet: { port: 'http' },
       initialDelaySeconds: 15,
       periodSeconds: 10,
+      timeoutSeconds: 10,
     }));
 
   test('in a volume', () => {

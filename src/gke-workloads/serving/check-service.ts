@@ -1,26 +1,30 @@
-/** The rules between a service's Deployment, its Service and its command. */
-import { entriesOf, type Fields, isToken, itemsOf, plain, valueAt } from '../gke/kubernetes/fields';
-import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
-import type { Problems } from '../validation/problems';
-import { integer } from '../validation/readers';
-import { Command } from './check-command';
-import { checkPortName } from './check-pod';
-import { type Pod, podsOf, PROBE_PORTS, problemsAt } from './pod';
-import { METRICS_PORT } from './pod-template';
+/** The rules between a service's copies, its Service and its command. */
+import { COPY_LABELS } from '../../contract/job-labels';
+import { entriesOf, type Fields, isToken, itemsOf, plain, valueAt } from '../../gke/kubernetes/fields';
+import { CONTAINER } from '../../gke/kubernetes/kubernetes-objects';
+import type { Problems } from '../../validation/problems';
+import { integer } from '../../validation/readers';
+import { Command } from '../check-command';
+import { checkPortName } from '../check-pod';
+import { type Pod, podsOf, PROBE_PORTS, problemsAt } from '../pod';
+import { METRICS_PORT } from '../pod-template';
+import { mainOf } from './pod-life';
 
 const portsOf = (service: Fields): readonly Fields[] =>
   itemsOf(valueAt(service, ['spec', 'ports']) as Fields[]);
 
-export function checkPatchedService([deployment, service]: Fields[], root: Problems): void {
-  const [ofDeployment, ofService] = [root.at('Deployment').at('spec'), root.at('Service').at('spec')];
-  integer(0, 100_000)(valueAt(deployment, ['spec', 'replicas']) ?? 0, ofDeployment.at('replicas'));
+export function checkPatchedService([copies, service]: Fields[], root: Problems): void {
+  const [ofCopies, ofService] = [root.at(copies.kind as string).at('spec'), root.at('Service').at('spec')];
+  integer(0, 100_000)(valueAt(copies, ['spec', 'replicas']) ?? 0, ofCopies.at('replicas'));
   checkSessionAffinity(service, ofService);
-  const pod = podsOf(deployment).at(0)?.pod;
+  const { pod, path } = podsOf(copies).at(0) ?? {};
   if (!pod) return;
+  const ofPod = problemsAt(ofCopies, [...path!.slice(1), 'spec']);
+  checkDrain(pod, ofPod.at('terminationGracePeriodSeconds'));
   checkSelects(
-    valueAt(deployment, ['spec', 'selector', 'matchLabels']),
+    valueAt(copies, ['spec', 'selector', 'matchLabels']),
     pod,
-    ofDeployment.at('selector').at('matchLabels'),
+    ofCopies.at('selector').at('matchLabels'),
   );
   checkSelects(valueAt(service, ['spec', 'selector']), pod, ofService.at('selector'));
   portsOf(service).forEach(({ port, targetPort }, index) => {
@@ -32,8 +36,19 @@ export function checkPatchedService([deployment, service]: Fields[], root: Probl
   const policy = plain(pod.spec.restartPolicy) ?? 'Always';
   if (policy !== 'Always') {
     const remedy = 'A service always restarts. Leave it out, or use a TpuJob.';
-    problemsAt(ofDeployment, ['template', 'spec', 'restartPolicy']).refuse('INVALID_VALUE', policy, remedy);
+    ofPod.at('restartPolicy').refuse('INVALID_VALUE', policy, remedy);
   }
+}
+
+function checkDrain(pod: Pod, problems: Problems): void {
+  const drain = plain(valueAt(mainOf(pod), ['lifecycle', 'preStop', 'sleep', 'seconds']));
+  const grace = plain(pod.spec.terminationGracePeriodSeconds);
+  if (Number(drain) > Number(grace))
+    problems.refuse(
+      'CONFLICTING_PROPS',
+      grace,
+      `It includes the drain of ${drain} s. Raise it, or leave it out.`,
+    );
 }
 
 function checkSessionAffinity(service: Fields, problems: Problems): void {
@@ -47,14 +62,14 @@ function checkSelects(selector: unknown, pod: Pod, problems: Problems): void {
   const remedy = 'The pods have no such label, so it selects none. Give them the same with patchPod.';
   for (const [key, value] of entriesOf(selector as Fields)) {
     const label = valueAt(pod, ['metadata', 'labels', key]);
-    if (label !== value && ![label, value].some(isToken))
+    if (label !== value && key !== COPY_LABELS.host && ![label, value].some(isToken))
       problems.at(key).refuse('CONFLICTING_PROPS', value, remedy);
   }
 }
 
 /** Something must listen where the probes and the Service knock. With a second container, that one may. */
-export function checkServedPorts([deployment, service]: Fields[], problems: Problems): void {
-  const { containers, initContainers } = podsOf(deployment)[0]?.pod.spec ?? {};
+export function checkServedPorts([copies, service]: Fields[], problems: Problems): void {
+  const { containers, initContainers } = podsOf(copies)[0]?.pod.spec ?? {};
   const [main, ...others] = itemsOf(containers);
   if (main?.name !== CONTAINER) return;
   const hasSidecar = others.length > 0 || itemsOf(initContainers).some((each) => 'restartPolicy' in each);
