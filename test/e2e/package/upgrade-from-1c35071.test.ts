@@ -8,6 +8,7 @@ import { fixturePath, restore, synthesize } from '../support/recording';
 
 const JOBSETS = '/apis/jobset.x-k8s.io/v1alpha2/jobsets';
 const DEPLOYMENTS = '/apis/apps/v1/deployments';
+const BUDGETS = '/apis/policy/v1/poddisruptionbudgets';
 const plane = useControlPlane();
 const world = useGoogle();
 
@@ -46,6 +47,11 @@ describe.each(ENGINES)('under %s', (engine) => {
 
   test('a cluster, a pool, a class, jobs and services plan only grants, and each takes the corrections with its next edit', async () => {
     const project = await upgrade('gke', engine);
+    const podsOfServices = async () =>
+      (await plane.list('/api/v1/pods?labelSelector=cdktf-google-tpu%2Fworkload'))
+        .filter(({ metadata }) => /^(serve|scaled)/.test(metadata.name))
+        .map(({ metadata }) => metadata.uid);
+    const pods = await plane.until(async () => [await podsOfServices()].find(({ length }) => length === 3));
     expect(await plannedActions(project)).toEqual([
       'storage_bucket_iam_member.serve_Pods_BucketGet: create',
       'storage_bucket_iam_member.train_Pods_BucketGet: create',
@@ -54,6 +60,7 @@ describe.each(ENGINES)('under %s', (engine) => {
       /cannot write to Cloud Storage.* Set autoprovisioningScopes/,
     );
     await project.expectNoChange();
+    expect([await podsOfServices(), await plane.list(BUDGETS)]).toEqual([pods, []]);
 
     const live = async (path, name) =>
       (await plane.list(path)).find(({ metadata }) => metadata.name.startsWith(name));
@@ -84,8 +91,11 @@ describe.each(ENGINES)('under %s', (engine) => {
     const { spec } = await service();
     expect([spec.replicas, JSON.stringify(spec), world.google.recreations]).toEqual([
       4,
-      expect.stringContaining('ttl-secs:60'),
+      expect.stringMatching(/startupProbe.*preStop.*ttl-secs:60/),
       [],
+    ]);
+    expect((await plane.list(BUDGETS)).map((each) => each.metadata.name)).toEqual([
+      `${metadata.name}-copies`,
     ]);
 
     await edit({ spec: { failurePolicy: { maxRestarts: 8 } } });

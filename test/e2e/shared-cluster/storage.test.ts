@@ -69,7 +69,7 @@ const write = (growth: number, deletionProtection?: boolean) =>
     { version: '6.49.2' },
   );
 
-const atGoogle = (collection: string) => world.google.all(collection)[0][1];
+const atGoogle = (collection: string) => world.google.all(collection).at(-1)![1];
 const runningPods = () =>
   plane.until(async () => {
     const pods = await plane.list('/api/v1/namespaces/default/pods?fieldSelector=status.phase%3DRunning');
@@ -111,6 +111,30 @@ test('all four deploy with their drivers, reach the pods and the hosts, and plan
   for (const remote of [`${ip}:/share`, mountPoint])
     expect(node.metadata['startup-script']).toContain(`remote='${remote}'`);
   await world.project.expectNoChange();
+});
+
+test('another app finds the file systems, and its plan refuses a cluster that lacks a driver', async () => {
+  const addonsConfig = { gcpFilestoreCsiDriverConfig: { enabled: true } };
+  world.google.alreadyHas({ 'projects/my-project/locations/us-east5/clusters/plain': { addonsConfig } });
+  const app = world.another();
+  const build = (stack) => {
+    const plain = TpuCluster.fromExisting(stack, 'plain', { name: 'plain' });
+    const runOn = plain.addNodePool('host', { acceleratorType: 'v6e-4' });
+    for (const [name, type] of Object.entries({
+      home: FileSystemType.FILESTORE,
+      data: FileSystemType.LUSTRE,
+    })) {
+      const storage = TpuFileSystem.fromExisting(stack, `${name}-files`, { name, type });
+      new TpuService(stack, name, { runOn, image: IMAGE, volumes: [{ storage, mountPath: '/mnt' }] });
+    }
+  };
+  await world.writeTo(app, build, { version: '6.49.2' });
+  const output = await app.fail('plan');
+  expect([output.match(/Error: /g)!.length, /app\/\w+ needs .*?ENABLED/.exec(output)![0]]).toEqual([
+    1,
+    'app/data needs the Lustre driver, which app/plain lacks. Run gcloud container clusters update with --update-addons=LustreCsiDriver=ENABLED',
+  ]);
+  expect(output).toContain(atGoogle('filestores').networks[0].ipAddresses[0]);
 });
 
 test('each grows in place, and no pod or TPU notices', async () => {

@@ -1,7 +1,16 @@
 import { existsSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { StartupScript, TpuBucket } from 'cdktf-google-tpu';
+import {
+  FileSystemType,
+  StartupScript,
+  TpuBucket,
+  TpuDisk,
+  TpuFileSystem,
+  TpuNetwork,
+  VllmService,
+} from 'cdktf-google-tpu';
 import { binary } from '../../../scripts/support/tools';
+import { addClass, newCluster } from '../../support/gke';
 import { newStack } from '../../support/stack';
 import { useProjects } from '../support/project';
 
@@ -89,6 +98,43 @@ function everyStep(root) {
   ];
 }
 
+/** The step as it is once Terraform has filled in the instance's address. */
+function mountFiles(type: FileSystemType, options = {}) {
+  const stack = newStack();
+  const files = new TpuFileSystem(stack, 'files', {
+    type,
+    sizeGb: 9216,
+    network: new TpuNetwork(stack, 'network'),
+  });
+  const { text } = StartupScript.mount(files, { mountPath: world.sandbox.folder(), ...options });
+  return { text: text.replace(/\$\{TfToken\[[^\]]*\]\}/g, 'filled') } as StartupScript;
+}
+
+const mountWeights = () =>
+  StartupScript.mount(TpuDisk.fromExisting(newStack(), 'disk', { name: 'weights' }), {
+    mountPath: world.sandbox.folder(),
+  });
+
+/** The commands of a vLLM leader and of its workers. */
+function rayCommands(): string[][] {
+  const stack = newStack();
+  const runOn = addClass(newCluster({}, stack), { acceleratorType: 'v6e-16' });
+  const [{ spec }] = new VllmService(stack, 'llm', {
+    runOn,
+    model: 'm',
+    version: '1',
+    args: [`--x=${AWKWARD}`],
+  }).manifests as any[];
+  const { leaderTemplate, workerTemplate } = spec.leaderWorkerTemplate;
+  return [leaderTemplate, workerTemplate].map(
+    ({
+      spec: {
+        containers: [{ command, args = [] }],
+      },
+    }) => [...command, ...args],
+  );
+}
+
 test('generated scripts pass shellcheck', async () => {
   const cwd = world.sandbox.folder();
   const steps = [
@@ -99,7 +145,16 @@ test('generated scripts pass shellcheck', async () => {
     ...everyStep('/mnt'),
     ...everyStep(`/mnt/${AWKWARD}`),
   ];
-  const scripts = [...steps, StartupScript.compose(steps)];
+  const scripts = [
+    ...steps,
+    StartupScript.compose(steps),
+    ...Object.values(FileSystemType).flatMap((type) => [
+      mountFiles(type),
+      mountFiles(type, { folder: AWKWARD }),
+    ]),
+    mountWeights(),
+    ...rayCommands().map(([, , script]) => ({ text: `#!/bin/bash\n${script}\n` })),
+  ];
   scripts.forEach(({ text }, index) => writeFileSync(join(cwd, `${index}.sh`), text));
   const files = scripts.map((_, index) => `${index}.sh`);
   expect(await world.sandbox.start(binary('shellcheck'), files, { cwd }).finished).toMatchObject({
@@ -123,6 +178,89 @@ test('awkward paths arrive intact, and a secret reaches only its file and variab
     'se cret',
     0o600,
   ]);
+});
+
+describe('on a bare host', () => {
+  const BARE = {
+    lsb_release: 'echo jammy',
+    uname: 'echo 6.8.0-1015-gcp',
+    curl: '',
+    modprobe: '[ -e "$HOST/bin/mount.lustre" ]',
+    'store/client': '',
+    'apt-get': `[[ $* != *nfs-common* ]] || cp "$HOST/store/client" "$HOST/bin/mount.nfs"
+      [[ $* != *lustre-client-modules-6.8.0-1015-gcp* ]] || cp "$HOST/store/client" "$HOST/bin/mount.lustre"`,
+    mount: `[[ $1 != -t ]] || [ -e "$HOST/bin/mount.$2" ] || { echo "mount: unknown filesystem type '$2'" >&2; exit 32; }
+      ${until(20, 'mount: Connection timed out', 32).replace('[ ', '[[ $1 != -t ]] || [ ')}
+      ${STAND_INS.mount}`,
+  };
+
+  test.each([
+    [
+      'Filestore',
+      () => mountFiles(FileSystemType.FILESTORE),
+      '-t nfs -o rw,hard,timeo=600,retrans=3,_netdev filled:/filled',
+      2,
+    ],
+    [
+      'Lustre',
+      () => mountFiles(FileSystemType.LUSTRE, { readOnly: true }),
+      '-t lustre -o ro,_netdev filled',
+      2,
+    ],
+    ['a TpuDisk', mountWeights, `-o ro,noload ${DEVICE}`, 0],
+  ])(
+    '%s mounts, installs only once, and is left alone while it is mounted',
+    async (_, script, mounted, installs) => {
+      const boot = newHost(script(), BARE);
+      const runs = [await boot(), await boot({ isReboot: false }), await boot()];
+      expect(
+        runs.map(({ status, ran }) => [
+          status,
+          ran('mount').at(-1)?.slice(1, -1).join(' '),
+          ran('apt-get').length,
+        ]),
+      ).toEqual([
+        [0, mounted, installs],
+        [0, undefined, 0],
+        [0, mounted, 0],
+      ]);
+    },
+  );
+
+  test('a kernel without a Lustre client fails the step, which says so', async () => {
+    const missing = '[ "$1" = update ] || { echo "E: Unable to locate package" >&2; exit 100; }';
+    const { status, output, ran } = await newHost(mountFiles(FileSystemType.LUSTRE), {
+      ...BARE,
+      'apt-get': missing,
+    })();
+    expect([status, output, ran('mount')]).toEqual([
+      1,
+      expect.stringContaining('no Lustre client for the kernel 6.8.0'),
+      [],
+    ]);
+  });
+});
+
+test("vLLM's leader serves only once Ray has every host, with its arguments as they were written", async () => {
+  const cwd = world.sandbox.folder();
+  const files = {
+    ray: '#!/bin/sh\necho "ray $*"',
+    vllm: '#!/bin/bash\necho "$(<looks) looks, then ${*: -1}"',
+    // One more host joins at each look, beside one that has died.
+    'ray.py': `import time
+time.sleep = init = lambda *_, **__: None
+seen = [{"Alive": False}]
+def nodes():
+    seen.append({"Alive": True})
+    open("looks", "w").write(str(len(seen) - 1))
+    return seen`,
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text, { mode: 0o755 });
+  const [program, ...args] = rayCommands()[0];
+  const env = { PATH: `${cwd}:${process.env.PATH}`, LWS_GROUP_SIZE: '4' };
+  expect((await world.sandbox.run(program, args, { cwd, env })).output).toBe(
+    `ray start --head --port=6379 --disable-usage-stats\n4 looks, then --x=${AWKWARD}\n`,
+  );
 });
 
 test('a second boot never reformats, nor does a boot that cannot read the disk', async () => {

@@ -235,7 +235,7 @@ describe('autoscaling', () => {
 });
 
 describe('expose', () => {
-  function exposed(expose, clusterProps = (_) => ({})) {
+  function exposed(expose, clusterProps: any = () => ({})) {
     const stack = newStack();
     const service = addService(addClass(newCluster(clusterProps(stack), stack)), {
       name: 'llm',
