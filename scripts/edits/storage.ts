@@ -6,9 +6,10 @@ const INTRODUCTION =
   'With `deletionProtection: false`, an edit that is refused here replaces it, and its files are lost.';
 
 const ALIKE: Edit[] = [
-  ...[rename, { prop: 'zone', after: 'us-east5-b' }, { prop: 'project', after: 'other-project' }].map(
-    (edit): Edit => ({ ...edit, ...PROTECTED }),
-  ),
+  ...[
+    { prop: 'zone', after: 'us-east5-b' },
+    { prop: 'project', after: 'other-project' },
+  ].map((edit): Edit => ({ ...edit, ...PROTECTED })),
   { prop: 'labels', after: { team: 'speech' }, effect: 'in place' },
   {
     prop: 'enableApis',
@@ -53,6 +54,12 @@ const fileSystem: EditTable = {
     },
     { prop: 'network', after: shared('network'), ...PROTECTED },
     {
+      ...rename,
+      ...PROTECTED,
+      error: byColumn('cannot be renamed', 'prevent_destroy'),
+      note: 'Filestore refuses it even without protection.',
+    },
+    {
       prop: 'type',
       given: { deletionProtection: false, sizeGb: 9216 },
       after: byColumn(FileSystemType.LUSTRE, FileSystemType.FILESTORE),
@@ -86,6 +93,7 @@ const disk: EditTable = {
       ...PROTECTED,
       note: 'For new weights, add a second disk and mount that.',
     },
+    { ...rename, ...PROTECTED },
     { prop: 'deletionProtection', after: false, effect: 'nothing' },
     ...ALIKE,
   ],

@@ -7,6 +7,7 @@ import { readProps } from '../../app/read-props';
 import { google } from '../../terraform/bindings';
 import { dependOn, resourcesOf } from '../../terraform/dependencies';
 import { baseName } from '../../terraform/expressions';
+import { keepAttributes } from '../../terraform/kept-attributes';
 import { withStringTokens } from '../../terraform/tokens';
 import { TpuApis } from '../apis/tpu-apis';
 import { additionsOf } from '../network/network-base';
@@ -33,6 +34,12 @@ type Made = [resource: TerraformResource, mounting: VolumeMounting];
 const SHARE = 'share';
 // The provider's own limit, 20 minutes, is less than a large instance takes.
 const TIMEOUTS = { create: '2h', update: '2h', delete: '1h' };
+// The provider plans a new name as an update, and would send it to an instance of that name.
+const FILESTORE_NAME = {
+  path: ['name'],
+  prop: 'name',
+  advice: 'An instance cannot be renamed. Undo the edit, or add a second TpuFileSystem and copy the files.',
+};
 
 /**
  * A file system that every host can write: Filestore, or Managed Lustre.
@@ -93,6 +100,7 @@ export class TpuFileSystem extends TpuVolumeBase {
       deletionProtectionEnabled: props.deletionProtection,
       timeouts: TIMEOUTS,
     });
+    keepAttributes(resource, () => [FILESTORE_NAME]);
     if (isShared) dependOn(resource, additions.servicePeering());
     // The server calls a host back when a lock is free, on ports that the host picks at boot.
     else

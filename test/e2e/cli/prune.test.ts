@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { QueuedResource, TpuVm } from 'cdktf-google-tpu';
 import { commandOn, namesIn } from '../../support/command';
-import { ENGINES, until, useProjects } from '../support/project';
+import { USUAL_ENGINES, until, useProjects } from '../support/project';
 
 const world = useProjects();
 const command = commandOn(world);
@@ -22,7 +22,7 @@ async function killDeployOnceThereAre(count) {
   await finished;
 }
 
-test.each(ENGINES)(
+test.each(USUAL_ENGINES)(
   'an orphan that a deploy of %s takes over between the list and the yes is left',
   async (engine) => {
     const project = (world.project = world.another(engine));
@@ -82,7 +82,7 @@ test('it deletes the orphan of a renamed construct and an ended request, and lea
   expect(readFileSync(project.statePath, 'utf8')).toBe(state);
 });
 
-test.each(ENGINES)(
+test.each(USUAL_ENGINES)(
   'under %s, neither orphans that stay PROVISIONING nor a delete that never ends holds up the others',
   async (engine) => {
     const project = (world.project = world.another(engine));

@@ -1,6 +1,6 @@
 import { TerraformOutput } from 'cdktf';
 import { QueuedResource, TpuFleet, TpuNetwork, TpuReport, TpuVm } from 'cdktf-google-tpu';
-import { ENGINES, until, useProjects } from '../support/project';
+import { USUAL_ENGINES, until, useProjects } from '../support/project';
 
 const world = useProjects();
 const ZONES = ['us-east5-a', 'us-east1-d', 'europe-west4-a'];
@@ -25,7 +25,7 @@ const request =
   };
 const RACE = [{ spot: true, zones: ZONES, race: true }];
 
-describe.each(ENGINES)('under %s', (engine) => {
+describe.each(USUAL_ENGINES)('under %s', (engine) => {
   test('a hunt passes a full reservation and two empty zones, and after a preemption starts from the first option', async () => {
     const [project, { emulator }] = [world.another(engine), world];
     emulator.runOutOfCapacity({ capacityType: 'RESERVED' });

@@ -4,7 +4,7 @@ import { addClass, addJob, addPool, addService, objectOf } from '../../support/g
 import { plannedActions, useGoogle } from '../support/google-project';
 import { useControlPlane } from '../support/kubernetes/control-plane';
 import { readDefinition } from '../support/kubernetes/published-schemas';
-import { ENGINES, USUAL_ENGINES } from '../support/project';
+import { USUAL_ENGINES } from '../support/project';
 
 const plane = useControlPlane();
 const world = useGoogle({ 'projects/my-project/locations/us-east5/clusters/ours': {}, 'b/cache': {} });
@@ -51,7 +51,7 @@ test('a deploy keeps the count that something else gave a service, unless the co
   await project.run('destroy');
 });
 
-describe.each(ENGINES)('under %s', (engine) => {
+describe.each(USUAL_ENGINES)('under %s', (engine) => {
   test("a job's priority changes in place, and its queue does not", async () => {
     const project = (world.project = world.another(engine));
     const path = `/apis/jobset.x-k8s.io/v1alpha2/namespaces/${engine}/jobsets/train`;

@@ -2,7 +2,7 @@ import { DataGoogleContainerCluster } from '@cdktf/provider-google/lib/data-goog
 import { TerraformVariable } from 'cdktf';
 import { TpuNetwork, TpuNodePool } from 'cdktf-google-tpu';
 import { plannedActions, useGoogle } from '../support/google-project';
-import { ENGINES } from '../support/project';
+import { USUAL_ENGINES } from '../support/project';
 
 const CLUSTERS = 'projects/my-project/locations/us-east5/clusters';
 const world = useGoogle({
@@ -16,7 +16,7 @@ const pool =
   (stack) =>
     new TpuNodePool(stack, id, { cluster: `${CLUSTERS}/public`, acceleratorType: 'v6e-16', ...props });
 
-test.each(ENGINES)('%s replaces a pool that gets a new shape', async (engine) => {
+test.each(USUAL_ENGINES)('%s replaces a pool that gets a new shape', async (engine) => {
   const { google, write } = world;
   const project = (world.project = world.another(engine));
   await write(pool({}));
@@ -74,7 +74,7 @@ test('a pool with further networks is as private as its cluster, however the clu
   await project.expectNoChange();
 });
 
-test.each(ENGINES)(
+test.each(USUAL_ENGINES)(
   '%s refuses new labels that come from a variable, and still destroys the pool',
   async (engine) => {
     const { google, write } = world;

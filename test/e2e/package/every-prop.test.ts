@@ -175,9 +175,10 @@ test.each(CONSTRUCTS)('%s', async (name) => {
 
     for (const value of [tokenFor(leaf), ...awkwardValues(leaf, SEED + index)]) {
       const text = textOf(value);
-      // A pattern shows only in which files it leaves out.
+      // A pattern shows only in which files it leaves out, and the proxies' range only beside a gateway.
       const isMarked =
-        title !== 'exclude' && (typeof value === 'function' || new RegExp(MARK, 'i').test(inspect(value)));
+        !['exclude', 'proxyCidrBlock'].includes(title) &&
+        (typeof value === 'function' || new RegExp(MARK, 'i').test(inspect(value)));
       if (text && isMarked && !new RegExp(MARK, 'i').test(text)) faults.push(`${tried.at(-1)} is dropped`);
     }
   });

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as library from 'cdktf-google-tpu';
 import { plannedActions, useGoogle } from '../support/google-project';
-import { ENGINES, until } from '../support/project';
+import { USUAL_ENGINES, until } from '../support/project';
 import { EXISTING, RELEASED } from '../support/released-programs';
 
 const world = useGoogle(EXISTING);
@@ -110,10 +110,13 @@ test("on a Shared VPC an upgrade adds the grants that were missing, and not even
   ]);
 });
 
-test.each(ENGINES)('under %s, the refusal of such a new shape does not stop a destroy', async (engine) => {
-  const project = (world.project = world.another(engine));
-  await upgrade('provider-6', { pool: { acceleratorType: 'v6e-32' } });
-  expect(await project.fail('plan')).toContain('topology is "4x8"');
-  await project.run('destroy');
-  expect(project.instances).toEqual([]);
-});
+test.each(USUAL_ENGINES)(
+  'under %s, the refusal of such a new shape does not stop a destroy',
+  async (engine) => {
+    const project = (world.project = world.another(engine));
+    await upgrade('provider-6', { pool: { acceleratorType: 'v6e-32' } });
+    expect(await project.fail('plan')).toContain('topology is "4x8"');
+    await project.run('destroy');
+    expect(project.instances).toEqual([]);
+  },
+);

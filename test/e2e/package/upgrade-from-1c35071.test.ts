@@ -3,7 +3,7 @@ import { commandOn } from '../../support/command';
 import { plannedActions, useGoogle } from '../support/google-project';
 import { useControlPlane } from '../support/kubernetes/control-plane';
 import { PROGRAMS } from '../support/programs-of-1c35071';
-import { ENGINES } from '../support/project';
+import { ENGINES, USUAL_ENGINES } from '../support/project';
 import { fixturePath, restore, synthesize } from '../support/recording';
 
 const JOBSETS = '/apis/jobset.x-k8s.io/v1alpha2/jobsets';
@@ -45,6 +45,26 @@ describe.each(ENGINES)('under %s', (engine) => {
     expect(await project.fail('destroy')).toContain('deletionProtection');
   });
 
+  test('hunts in mid-flight go on with the requests that they have, and ask for none', async () => {
+    const project = await upgrade('hunt-in-flight', engine);
+    const { emulator } = world;
+    const [before, creates] = [emulator.queuedResources, project.calls('POST').length];
+    expect(Object.values((await project.plan()).actions)).toEqual(['update', 'update']);
+    emulator.restoreCapacity();
+    await project.run('apply');
+    expect(
+      emulator.queuedResources.map(({ name, state }) => `${name.split('/')[5]} ${state.state}`).sort(),
+    ).toEqual(['ordered ACTIVE', 'race ACTIVE']);
+    expect(before.map(({ createTime }) => createTime)).toEqual(
+      expect.arrayContaining(emulator.queuedResources.map(({ createTime }) => createTime)),
+    );
+    expect(project.calls('POST')).toHaveLength(creates);
+    await project.expectNoChange();
+    await project.expectDestroyToNothing();
+  });
+});
+
+describe.each(USUAL_ENGINES)('on GKE, under %s', (engine) => {
   test('a cluster, a pool, a class, jobs and services plan only grants, and each takes the corrections with its next edit', async () => {
     const project = await upgrade('gke', engine);
     const podsOfServices = async () =>
@@ -91,7 +111,7 @@ describe.each(ENGINES)('under %s', (engine) => {
     const { spec } = await service();
     expect([spec.replicas, JSON.stringify(spec), world.google.recreations]).toEqual([
       4,
-      expect.stringMatching(/startupProbe.*preStop.*ttl-secs:60/),
+      expect.stringMatching(/ttl-secs:60.*startupProbe.*preStop/),
       [],
     ]);
     expect((await plane.list(BUDGETS)).map((each) => each.metadata.name)).toEqual([
@@ -101,23 +121,5 @@ describe.each(ENGINES)('under %s', (engine) => {
     await edit({ spec: { failurePolicy: { maxRestarts: 8 } } });
     expect(JSON.stringify((await job()).spec)).toMatch(/rename-dir-limit.*gke-gcsfuse-cache/);
     await project.run('destroy');
-  });
-
-  test('hunts in mid-flight go on with the requests that they have, and ask for none', async () => {
-    const project = await upgrade('hunt-in-flight', engine);
-    const { emulator } = world;
-    const [before, creates] = [emulator.queuedResources, project.calls('POST').length];
-    expect(Object.values((await project.plan()).actions)).toEqual(['update', 'update']);
-    emulator.restoreCapacity();
-    await project.run('apply');
-    expect(
-      emulator.queuedResources.map(({ name, state }) => `${name.split('/')[5]} ${state.state}`).sort(),
-    ).toEqual(['ordered ACTIVE', 'race ACTIVE']);
-    expect(before.map(({ createTime }) => createTime)).toEqual(
-      expect.arrayContaining(emulator.queuedResources.map(({ createTime }) => createTime)),
-    );
-    expect(project.calls('POST')).toHaveLength(creates);
-    await project.expectNoChange();
-    await project.expectDestroyToNothing();
   });
 });

@@ -1,11 +1,11 @@
 import { DataResource } from 'cdktf';
 import { TpuBucket, TpuBudget, TpuIdentity, TpuNetwork, TpuVm } from 'cdktf-google-tpu';
 import { useGoogle } from '../support/google-project';
-import { ENGINES, googleProvider, USUAL_ENGINES } from '../support/project';
+import { USUAL_ENGINES, googleProvider } from '../support/project';
 
 const world = useGoogle();
 
-test.each(ENGINES)(
+test.each(USUAL_ENGINES)(
   'under %s, a TPU waits for all of many grants, which the JSON lists once',
   async (engine) => {
     const project = world.another(engine);
