@@ -26,6 +26,8 @@ interface Claimant {
   readonly cluster?: AnyCluster;
 }
 
+const differ = (a: string | undefined, b: string): boolean => isKnown(a) && isKnown(b) && a !== b;
+
 /** One for each storage, however often it is mounted, since a pod that has a volume twice never starts. */
 export function claimVolumes(
   mounts: readonly StorageMount[] = [],
@@ -42,9 +44,9 @@ export function claimVolumes(
     if ('clusterKey' in inPods) {
       const refuse = (remedy: string): undefined =>
         problems.refuse('CONFLICTING_PROPS', storage.node.path, remedy);
-      if (claimant.cluster && clusterKey(claimant.cluster) !== inPods.clusterKey)
+      if (differ(claimant.cluster && clusterKey(claimant.cluster), inPods.clusterKey))
         refuse('It is in another cluster than runOn. Give both the same.');
-      if (inPods.namespace !== claimant.namespace && [inPods.namespace, claimant.namespace].every(isKnown))
+      if (differ(inPods.namespace, claimant.namespace))
         refuse(
           `It is in the namespace ${inPods.namespace}, and the pods in ${claimant.namespace}. Give both the same.`,
         );

@@ -1,6 +1,6 @@
 import type { TerraformResource } from 'cdktf';
 import type { ITpuIdentity } from '../app/interfaces';
-import { type Demand, entryOf } from '../app/inventory';
+import { type Demand, entryOf, type TpuEntry } from '../app/inventory';
 import { VOLUMES_RELEASE_PREFIX } from '../contract/helm-releases';
 import { requireFeature } from '../gke/cluster/features';
 import { readinessOf } from '../gke/common/cluster-details';
@@ -109,7 +109,7 @@ export abstract class TpuWorkload extends KubernetesObjects {
     const demand = this._demandOf(objects);
     if (demand.slices !== slices || demand.queue !== queue)
       checkDemand(this, props.runOn, demand, root.at(`The patched ${object.kind}'s number of slices`));
-    for (const { storage } of claimed) checkSite(storage, entryOf(this)!, root.at('volumes'));
+    for (const { storage } of claimed) checkSite(storage, this.mounters, root.at('volumes'));
     podsOf(object).forEach(({ pod, path }, index) => {
       const problems = problemsAt(root.at(object.kind as string), path);
       // A patch may add pods without TPUs after ours, such as a coordinator. Pathways has its own before them.
@@ -164,6 +164,17 @@ export abstract class TpuWorkload extends KubernetesObjects {
     if (volumes) dependOn(volumes, readinessOf(nodes.cluster!));
     if (release)
       dependOn(release, [volumes ?? [], ...claimed.map(({ mounting }) => mounting.prerequisites)].flat());
+  }
+
+  /** With Pathways the program, which has the mounts, runs on no TPU. */
+  private get mounters(): TpuEntry {
+    const entry = entryOf(this)!;
+    if (!('pathways' in this._workload.props)) return entry;
+    const places = entry.places.map((each) => ({
+      ...each,
+      groups: each.groups.map(({ network }) => ({ network })),
+    }));
+    return { ...entry, places };
   }
 
   private record({ slices, queue }: Demand, resource: TerraformResource | undefined): void {

@@ -114,7 +114,7 @@ function warnOfClosedSubnet(scope: Construct, subnetwork: string): void {
 }
 
 const DOWNLOAD =
-  /\b(?:(?:pip[x3]?|uv|poetry|conda|mamba|npm|snap|apt|apt-get)["']? [^\n]{0,80}(?:install|update|sync)|git clone|docker (?:pull|run)|(?:hf|huggingface-cli) download|gcloud|gsutil|gcsfuse|wget|curl(?![^\n]{0,200}metadata))\b/;
+  /\b(?:(?:pip[x3]?|uv|poetry|conda|mamba|npm|snap|apt|apt-get)["']? [^\n]{0,80}(?:install|update|sync)|git clone|docker (?:pull|run)|(?:hf|huggingface-cli) download|gcloud|gsutil|gcsfuse|mount_nfs|mount_lustre|wget|curl(?![^\n]{0,200}metadata))\b/;
 
 function warnOfClosedDefault(scope: Construct, { startupScript, metadata, ...props }: VmProps): void {
   const texts = startupScript

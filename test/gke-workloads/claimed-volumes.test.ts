@@ -92,6 +92,15 @@ test.each([
     (c) => addService(addClass(c), { ...at(addClaim(c)), rollout: { surge: 1 } }),
     /^WRITABLE_DISK_SHARED volumes .*Up to 2 hosts/,
   ],
+  [
+    "a claim for Pathways' one program",
+    (c) =>
+      addJob(addPool(c), {
+        ...at(addClaim(c)),
+        pathways: { runOn: c.addCpuPool('head'), bucket: new TpuBucket(c.node.scope, 'scratch') },
+      }),
+    undefined,
+  ],
   ['a claim on a slice', (c) => addJob(addPool(c), at(addClaim(c))), /^WRITABLE_DISK_SHARED .*Up to 4 hosts/],
   [
     'a claim that the generation cannot attach',

@@ -27,12 +27,14 @@ export function sizeOfService(props: TpuServiceProps, nodes: NodeDetails, proble
 
   const copies = autoscaling?.maxReplicas ?? replicas ?? 1;
   const prop = autoscaling ? 'autoscaling.maxReplicas' : 'replicas';
-  if (copies + surge <= mostSlices) return { prop, slices: copies + surge };
+  // A worker's label of its revision is the longest.
+  const suffix = shape.hosts > 1 ? `-${copies + surge - 1}-0123456789` : '';
+  if (copies + surge <= mostSlices) return { prop, suffix, slices: copies + surge };
   if (copies <= mostSlices) {
     const remedy = `With ${copies} ${copies === 1 ? 'copy' : 'copies'} an edit takes ${copies + surge} slices, and would wait for ever, since ${runOn.node.path} has ${mostSlices}. Enlarge the pool, or lower the surge.`;
     problems.at('rollout').at('surge').refuse('INVALID_SLICE_COUNT', surge, remedy);
   }
-  return { prop, slices: copies };
+  return { prop, suffix, slices: copies };
 }
 
 function checkHosts({ runOn, workerCommand }: TpuServiceProps, nodes: NodeDetails, problems: Problems): void {

@@ -81,6 +81,12 @@ describe('on several hosts', () => {
     expect(service.url).toBe('http://llm-leader.default.svc.cluster.local:8000');
   });
 
+  test('a name leaves room for the number of the last copy', () =>
+    expectRefusal(
+      () => onClass({ name: 'a'.repeat(49), replicas: 101 }, SLICES),
+      /^INVALID_NAME name .*at most 48/,
+    ));
+
   test('a copy has the devices of one slice, however many copies there are', () =>
     expectFindings(
       (stack) =>

@@ -133,6 +133,13 @@ describe('a disk that a script mounts', () => {
   });
 });
 
+test('a host that could not download its NFS client is warned of', () =>
+  expectFindings(
+    (stack) =>
+      addVm(stack, { startupScript: mount(TpuFileSystem.fromExisting(stack, 'files', { name: 'files' })) }),
+    /^warning NO_EGRESS/,
+  ));
+
 test('a run starts after the mount of its TPU', () => {
   const stack = newStack();
   const runOn = addVm(stack, { network: networkOf(stack), startupScript: mount(addFiles(stack)) });
