@@ -11,10 +11,11 @@ export function preventDestroy(resource: TerraformResource): void {
 }
 
 /** `prevent_destroy` leaves with the construct. The provider's own policy is in the state, and so outlasts it. */
-export function protectAtGoogle(resource: TerraformResource): void {
-  preventDestroy(resource);
+export function protectAtGoogle(resource: TerraformResource, isProtected: boolean): void {
+  if (isProtected) preventDestroy(resource);
   beforeSynth(resource, () => {
     const range = versionRange(requiredProviders(resource.cdktfStack).google?.version ?? '');
-    if (range && range.from >= version(7, 33)) resource.addOverride('deletion_policy', 'PREVENT');
+    if (range && range.from >= version(7, 33))
+      resource.addOverride('deletion_policy', isProtected ? 'PREVENT' : 'DELETE');
   });
 }

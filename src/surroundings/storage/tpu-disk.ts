@@ -98,7 +98,7 @@ export class TpuDisk extends TpuVolumeBase {
       timeouts: { create: '1h' },
     });
     this._mounting = diskMounting(this.resource.id, read, [this.resource]);
-    if (deletionProtection) protectAtGoogle(this.resource);
+    protectAtGoogle(this.resource, deletionProtection);
     if (enableApis) TpuApis.enable(TerraformStack.of(this));
   }
 }

@@ -76,7 +76,7 @@ export class TpuFileSystem extends TpuVolumeBase {
     });
     [this.resource, this._mounting] =
       read.type === FileSystemType.LUSTRE ? this.createLustre(read) : this.createFilestore(read);
-    if (read.deletionProtection) protectAtGoogle(this.resource);
+    protectAtGoogle(this.resource, read.deletionProtection);
     if (read.enableApis !== false) TpuApis.enable(TerraformStack.of(this));
   }
 

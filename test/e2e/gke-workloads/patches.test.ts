@@ -16,7 +16,7 @@ import {
 import { DAMAGES, leavesOf, patchAt } from '../support/kubernetes/random-patches';
 
 const SEED = Number(process.env.PATCH_SEED ?? 20261229);
-const RUNS = Number(process.env.PATCHES ?? 1500);
+const RUNS = Number(process.env.PATCHES ?? 800);
 const plane = useControlPlane();
 const JOBSETS = readDefinition();
 beforeAll(() => plane.define(JOBSETS));

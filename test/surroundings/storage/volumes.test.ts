@@ -77,9 +77,14 @@ test.each([
 ])('under the provider %s the deletion policy is %s', (version, policy) => {
   const stack = newStack();
   addDisk(stack);
+  addDisk(stack, { deletionProtection: false }, 'lifted');
   ProviderVersions.google(stack, version);
-  const { lifecycle, deletion_policy } = only(stack, 'google_compute_disk');
-  expect([lifecycle.prevent_destroy, deletion_policy]).toEqual([true, policy]);
+  expect(
+    all(stack, 'google_compute_disk').map((each) => [each.lifecycle?.prevent_destroy, each.deletion_policy]),
+  ).toEqual([
+    [true, policy],
+    [undefined, policy && 'DELETE'],
+  ]);
 });
 
 describe('a disk that a script mounts', () => {
