@@ -31,12 +31,13 @@ export interface Running {
 }
 
 /**
- * Takes a quarter off the CPU time of Terraform and its providers, which otherwise collect garbage often and write trace
+ * Takes over a third off the CPU time of Terraform and its providers, which otherwise collect garbage often and write trace
  * lines that nobody reads. The tests set these. A benchmark does not, since users do not.
  */
 const FRUGAL = {
   GOMAXPROCS: '1',
-  GOGC: '200',
+  GOGC: '600',
+  GOMEMLIMIT: '1GiB',
   ...Object.fromEntries(
     [
       'SDK',

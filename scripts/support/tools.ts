@@ -77,11 +77,12 @@ const PROVISIONING_DEFINITION = 'autoscaling.x-k8s.io_provisioningrequests.yaml'
 
 // This halves the time of a build. With the same settings for all, they share what they have in common.
 const UNOPTIMIZED = ['-gcflags=all=-N -l -dwarf=false', '-ldflags=-s -w'];
-const WITHOUT_C = { CGO_ENABLED: '0' };
+// The compiler spends a sixth of its time collecting garbage.
+const GO_ENV = { CGO_ENABLED: '0', GOGC: '400' };
 
 export const fakeGcsServer = (): string =>
   join(
-    installed(FAKE_GCS, (GOBIN) => run('go', ['install', ...UNOPTIMIZED, FAKE_GCS], { GOBIN, ...WITHOUT_C })),
+    installed(FAKE_GCS, (GOBIN) => run('go', ['install', ...UNOPTIMIZED, FAKE_GCS], { GOBIN, ...GO_ENV })),
     'fake-gcs-server',
   );
 
@@ -137,7 +138,7 @@ export function controllerBinary(name: Controller): string {
     run(
       'go',
       ['build', '-mod=readonly', ...UNOPTIMIZED, '-o', join(into, name), main],
-      WITHOUT_C,
+      GO_ENV,
       moduleFolder(module),
     ),
   );

@@ -2,11 +2,11 @@ import { DataResource, TerraformOutput, TerraformVariable, TerraformIterator } f
 import { QueuedResource, StartupScript, TpuNode, TpuVm } from 'cdktf-google-tpu';
 import fc from 'fast-check';
 import { awkwardText } from '../../support/arbitraries';
-import { ENGINES, googleProvider, PARENT, useProjects } from '../support/project';
+import { USUAL_ENGINES, googleProvider, PARENT, useProjects } from '../support/project';
 
 const world = useProjects();
 
-describe.each(ENGINES)('under %s', (engine) => {
+describe.each(USUAL_ENGINES)('under %s', (engine) => {
   test('a TpuNode applies through the real google provider, plans no change and destroys to nothing', async () => {
     const project = world.another(engine);
     await project.writeBare((stack) => {

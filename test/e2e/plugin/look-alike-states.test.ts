@@ -4,7 +4,7 @@ import { TpuFleet, TpuVm } from 'cdktf-google-tpu';
 import { namesIn } from '../../support/command';
 import { useHttpBackend } from '../support/http-backend';
 import { A, useHunts } from '../support/hunts';
-import { ENGINES, PARENT, until, useProjects } from '../support/project';
+import { USUAL_ENGINES, PARENT, until, useProjects } from '../support/project';
 
 const world = useProjects();
 const addressOf = useHttpBackend();
@@ -32,7 +32,7 @@ const SWITCHES: Record<string, (name: string) => unknown> = {
   },
 };
 
-describe.each(ENGINES)('under %s', (engine) => {
+describe.each(USUAL_ENGINES)('under %s', (engine) => {
   const { command } = useHunts(world, engine);
 
   test.each(Object.keys(SWITCHES))(

@@ -13,7 +13,7 @@ import {
 } from 'cdktf-google-tpu';
 import { IMAGE } from '../../support/gke';
 import { plannedActions, useGoogleOnce } from '../support/google-project';
-import { defineGkeKinds, GkeServices } from '../support/kubernetes/gke-services';
+import { defineGkeKinds, GkeServices, withoutSchema } from '../support/kubernetes/gke-services';
 import { useLiveCluster } from '../support/kubernetes/live-cluster';
 
 const cluster = useLiveCluster('jobSet');
@@ -24,7 +24,7 @@ let gke: GkeServices;
 
 beforeAll(async () => {
   cluster.serve(world.google);
-  await defineGkeKinds(plane);
+  await defineGkeKinds(plane, withoutSchema);
   (gke = new GkeServices(plane, world.google)).start();
 });
 afterAll(() => gke.stop());

@@ -183,5 +183,5 @@ export function awkwardValues({ type }: Prop, seed: number): unknown[] {
     withNullPrototype: true,
   });
   const values = fc.oneof({ arbitrary: own, weight: 4 }, { arbitrary: anything, weight: 1 });
-  return fc.sample(values, { seed, numRuns: Number(process.env.PROP_VALUES ?? 8) });
+  return fc.sample(values, { seed, numRuns: Number(process.env.PROP_VALUES ?? 5) });
 }

@@ -8,8 +8,15 @@ import type { GoogleStandIn } from '../google-stand-in';
 import { collectionOf, type ControlPlane } from './control-plane';
 import { readDefinition } from './published-schemas';
 
-export const defineGkeKinds = (plane: ControlPlane) =>
-  Promise.all(gkeDefinitions().map((path) => plane.define(readDefinition(path))));
+export const defineGkeKinds = (plane: ControlPlane, change = (definition) => definition) =>
+  Promise.all(gkeDefinitions().map((path) => plane.define(change(readDefinition(path)))));
+
+/** Helm parses every kind's schema for each release, which a test that checks no fields can spare it. */
+export function withoutSchema(definition) {
+  for (const version of definition.spec.versions)
+    version.schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  return definition;
+}
 
 const CLEANUP = 'networking.gke.io/cleanup';
 const pathOf = (object) => `${collectionOf(object)}/${object.metadata.name}`;
