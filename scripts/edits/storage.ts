@@ -61,12 +61,9 @@ const fileSystem: EditTable = {
     },
     {
       prop: 'type',
-      given: { deletionProtection: false, sizeGb: 9216 },
+      given: { sizeGb: 9216 },
       after: byColumn(FileSystemType.LUSTRE, FileSystemType.FILESTORE),
-      appears: byColumn('mountPoint', 'fileShares'),
-      when: 'without `deletionProtection`',
-      effect: 'replace',
-      note: 'With it, this counts as [taking it out of the code](storage.md#protection).',
+      ...PROTECTED,
     },
     {
       prop: 'deletionProtection',

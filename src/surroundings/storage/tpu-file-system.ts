@@ -8,6 +8,7 @@ import { google } from '../../terraform/bindings';
 import { dependOn, resourcesOf } from '../../terraform/dependencies';
 import { baseName } from '../../terraform/expressions';
 import { keepAttributes } from '../../terraform/kept-attributes';
+import { TerraformData } from '../../terraform/terraform-data';
 import { withStringTokens } from '../../terraform/tokens';
 import { TpuApis } from '../apis/tpu-apis';
 import { additionsOf } from '../network/network-base';
@@ -24,7 +25,7 @@ import {
 } from './file-system-props';
 import { zoneOf } from './locate';
 import type { VolumeMounting } from './mounting';
-import { protectAtGoogle } from './protection';
+import { preventDestroy, protectAtGoogle } from './protection';
 import { TpuVolumeBase } from './volume-base';
 
 type Resolved = TpuFileSystemProps &
@@ -77,6 +78,10 @@ export class TpuFileSystem extends TpuVolumeBase {
     [this.resource, this._mounting] =
       read.type === FileSystemType.LUSTRE ? this.createLustre(read) : this.createFilestore(read);
     protectAtGoogle(this.resource, read.deletionProtection);
+    // Another type is another address, so the instance's own guard would leave the code with it.
+    const typeGuard = new TerraformData(this, 'Type');
+    typeGuard.addOverride('triggers_replace', read.type ?? FileSystemType.FILESTORE);
+    if (read.deletionProtection) preventDestroy(typeGuard);
     if (read.enableApis !== false) TpuApis.enable(TerraformStack.of(this));
   }
 

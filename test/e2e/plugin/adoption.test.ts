@@ -159,17 +159,18 @@ test('a multislice that reads back with its count block is imported too', async 
   expect((await world.project.plan()).actions).toEqual({ 'tpuapi_queued_resource.tpu': 'update' });
 });
 
-test('forty TPUs that gcloud made, some of them ended, are imported with nothing created, changed or destroyed', async () => {
+// cdktf runs Terraform for each import. All forty go through `adopt` in cli/packed.test.ts.
+test('TPUs that gcloud made, some of them ended, are imported with nothing created, changed or destroyed', async () => {
   const { project, emulator } = world;
   await makeByHand(world);
   const before = [emulator.queuedResources, emulator.nodes];
   await project.write((stack) => {
-    for (const { name, zone, collection, props } of HAND_MADE)
+    for (const { name, zone, collection, props } of HAND_MADE.filter((_, index) => index % 3 === 0))
       new (collection === 'nodes' ? TpuVm : QueuedResource)(stack, name, props as any).importFrom(
         `${zone}/${name}`,
       );
   });
-  expect(await project.run('apply')).toMatch(/40 imported, 0 added, \d+ changed, 0 destroyed/);
+  expect(await project.run('apply')).toMatch(/14 imported, 0 added, \d+ changed, 0 destroyed/);
   await project.expectNoChange();
   expect([emulator.queuedResources, emulator.nodes]).toEqual(before);
 });

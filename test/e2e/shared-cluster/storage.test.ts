@@ -160,7 +160,7 @@ test('each grows in place, and no pod or TPU notices', async () => {
 test('a destroy is refused for each and touches nothing, until the protection is lifted', async () => {
   const writes = world.google.writes.length;
   const refusal = await world.project.fail('destroy');
-  expect(refusal.match(/(?<=Resource )\S+(?= has lifecycle.prevent_destroy)/g)!.sort()).toEqual([
+  expect(refusal.match(/(?<=Resource )(google|helm)\S+(?= has lifecycle.prevent_destroy)/g)!.sort()).toEqual([
     'google_compute_disk.weights',
     'google_filestore_instance.home',
     'google_lustre_instance.data',
