@@ -1,5 +1,6 @@
 /** The parts of a patched workload that the checks and the corrections read. Any of them may be a token. */
 import { type Fields, itemsOf, plain, valueAt } from '../gke/kubernetes/fields';
+import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
 import type { Metadata } from '../gke/kubernetes/patches/check-object';
 import type { Problems } from '../validation/problems';
 
@@ -55,9 +56,11 @@ export interface Pod {
 
 export type Path = readonly (string | number)[];
 
+export const PROBES = ['readinessProbe', 'livenessProbe', 'startupProbe'] as const;
+
 /** Each place where a container's probes can name a port. */
-export const PROBE_PORTS: readonly Path[] = ['readinessProbe', 'livenessProbe', 'startupProbe'].flatMap(
-  (probe) => ['httpGet', 'tcpSocket'].map((handler) => [probe, handler, 'port']),
+export const PROBE_PORTS: readonly Path[] = PROBES.flatMap((probe) =>
+  ['httpGet', 'tcpSocket'].map((handler) => [probe, handler, 'port']),
 );
 
 export const problemsAt = (problems: Problems, path: Path): Problems =>
@@ -75,6 +78,10 @@ export function podsOf(object: Fields): { pod: Pod; path: Path }[] {
     .filter((path) => plain(valueAt(object, [...path, 'spec'])))
     .map((path) => ({ pod: valueAt(object, path) as Pod, path }));
 }
+
+/** The container that has the user's program. */
+export const mainOf = ({ spec }: Pod): Container | undefined =>
+  itemsOf(spec.containers).find(({ name }) => name === CONTAINER);
 
 /** The chips that a pod asks for. NaN if only Terraform will know. */
 export function chipsOf({ spec }: Pod): number {

@@ -1,7 +1,7 @@
 /** What makes a job start again, and what ends it. */
 import { type Fields, itemsOf, plain, valueAt } from '../gke/kubernetes/fields';
 import { CONTAINER } from '../gke/kubernetes/kubernetes-objects';
-import { podsOf } from './pod';
+import { mainOf, podsOf } from './pod';
 
 // As in xpk, a program that a signal ended, or that exits with 42, was interrupted.
 const INTERRUPTED = [42, ...Array.from({ length: 129 }, (_, index) => 127 + index)];
@@ -49,7 +49,7 @@ const NOTICE_SECONDS = 2;
 /** The Job controller looks once a second. It must see an evicted pod before that can exit 0. */
 export function outlastEviction(jobSet: Fields): void {
   for (const { pod, path } of podsOf(jobSet)) {
-    const main = itemsOf(pod.spec.containers).find(({ name }) => name === CONTAINER);
+    const main = mainOf(pod);
     const hasTime = Number(plain(pod.spec.terminationGracePeriodSeconds ?? Infinity)) > NOTICE_SECONDS;
     const hasPolicy = valueAt(jobSet, [...path.slice(0, -1), 'podFailurePolicy']) !== undefined;
     if (main && hasTime && !hasPolicy && plain(main.lifecycle ?? {}))

@@ -4,7 +4,7 @@ import { type Demand, entryOf, type TpuEntry } from '../app/inventory';
 import { VOLUMES_RELEASE_PREFIX } from '../contract/helm-releases';
 import { requireFeature } from '../gke/cluster/features';
 import { readinessOf } from '../gke/common/cluster-details';
-import { type Fields, itemsOf, mentions } from '../gke/kubernetes/fields';
+import { type Fields, mentions } from '../gke/kubernetes/fields';
 import { CONTAINER, KubernetesObjects } from '../gke/kubernetes/kubernetes-objects';
 import { type PatchOptions, POD_TEMPLATE } from '../gke/kubernetes/patches/patches';
 import type { Delivery } from '../gke/kubernetes/release';
@@ -20,7 +20,7 @@ import { checkPod, checkTpuPod } from './check-pod';
 import { isVolumeObject, volumeObjects } from './claimed-volumes';
 import { checkDemand, recordWorkload } from './demand';
 import { mountsProp } from './mounts';
-import { chipsOf, podsOf, problemsAt, WORKER_TEMPLATE } from './pod';
+import { chipsOf, mainOf, podsOf, problemsAt, WORKER_TEMPLATE } from './pod';
 import { labelsOf } from './pod-template';
 import { needsAccount, type ResolvedWorkload } from './resolve-workload';
 
@@ -119,7 +119,7 @@ export abstract class TpuWorkload extends KubernetesObjects {
       // What follows would only repeat what was said of the leader.
       if (path.at(-1) === WORKER_TEMPLATE) return;
       checkBucketVolumes(pod, nodes.shape, this._patches.mention(CACHE_VOLUME), root.at(mountsProp(props)));
-      const main = itemsOf(pod.spec.containers).find(({ name }) => name === CONTAINER);
+      const main = mainOf(pod);
       if (main && hasTpus)
         new Command(main).checkDevices(nodes.shape, this._joinedSlices(demand), root.at('command'));
     });

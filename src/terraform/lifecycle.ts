@@ -4,6 +4,7 @@ export interface LifecycleAdditions {
   readonly preventDestroy?: boolean;
   readonly ignoreChanges?: string[];
   readonly replaceTriggeredBy?: string[];
+  readonly precondition?: TerraformResourceLifecycle['precondition'];
   readonly postcondition?: TerraformResourceLifecycle['postcondition'];
 }
 

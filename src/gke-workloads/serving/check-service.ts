@@ -6,9 +6,8 @@ import type { Problems } from '../../validation/problems';
 import { integer } from '../../validation/readers';
 import { Command } from '../check-command';
 import { checkPortName } from '../check-pod';
-import { type Pod, podsOf, PROBE_PORTS, problemsAt } from '../pod';
+import { mainOf, type Pod, podsOf, PROBE_PORTS, problemsAt } from '../pod';
 import { METRICS_PORT } from '../pod-template';
-import { mainOf } from './pod-life';
 
 const portsOf = (service: Fields): readonly Fields[] =>
   itemsOf(valueAt(service, ['spec', 'ports']) as Fields[]);

@@ -3,10 +3,10 @@ import { WORKLOAD_LABEL } from '../../contract/helm-releases';
 import { COPY_LABELS, ONE_POOL_FOR_EACH_COPY } from '../../contract/job-labels';
 import { copyOf, type Fields } from '../../gke/kubernetes/fields';
 import { type Escape, unexpanded } from '../../gke/kubernetes/text';
-import type { Pod } from '../pod';
+import { mainOf, type Pod, PROBES } from '../pod';
 import { labelsOf, METRICS_PORT, podTemplate } from '../pod-template';
 import type { ResolvedWorkload } from '../resolve-workload';
-import { mainOf, PROBE_PERIOD_SECONDS, PROBES, startupSeconds } from './pod-life';
+import { PROBE_PERIOD_SECONDS, startupSeconds } from './pod-life';
 import { secondsIn } from './rollout-props';
 import { DEFAULT_PORT, type TpuServiceProps } from './service-props';
 
@@ -70,7 +70,7 @@ export function copiesOf(service: Service, metadata: Fields, pod: Fields, escape
 /** A worker answers no requests, and so no probe. It drains as its leader does, which needs it until then. */
 function workerPod(leader: Fields, { workerCommand }: TpuServiceProps, escape: Escape): Fields {
   const pod = copyOf(leader);
-  const main = mainOf(pod as unknown as Pod) ?? {};
+  const main = (mainOf(pod as unknown as Pod) ?? {}) as Fields;
   for (const probe of PROBES) delete main[probe];
   if (workerCommand)
     Object.assign(main, { command: workerCommand.map((each) => escape(unexpanded(each))), args: undefined });

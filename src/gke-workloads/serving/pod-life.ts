@@ -2,16 +2,14 @@
 import { pick } from '../../formats/objects';
 import { detailsOf } from '../../gke/common/cluster-details';
 import { FEATURES, unmetNeed } from '../../gke/common/gke-version';
-import { type Fields, itemsOf, plain } from '../../gke/kubernetes/fields';
-import { CONTAINER } from '../../gke/kubernetes/kubernetes-objects';
+import { type Fields, plain } from '../../gke/kubernetes/fields';
 import type { Patches } from '../../gke/kubernetes/patches/patches';
 import { isKnown } from '../../terraform/tokens';
-import type { Pod } from '../pod';
+import { mainOf, type Pod } from '../pod';
 import type { ResolvedWorkload } from '../resolve-workload';
 import { secondsIn } from './rollout-props';
 import type { TpuServiceProps } from './service-props';
 
-export const PROBES = ['startupProbe', 'readinessProbe', 'livenessProbe'] as const;
 export const PROBE_PERIOD_SECONDS = 10;
 const HANDLERS = ['httpGet', 'tcpSocket', 'exec', 'grpc'];
 const SECONDS_AFTER_SIGTERM = 100;
@@ -22,9 +20,6 @@ export const probeTimeoutSeconds = ({ probes }: TpuServiceProps): number =>
   secondsIn(probes?.timeout ?? '10s');
 export const drainSeconds = ({ rollout }: TpuServiceProps): number => secondsIn(rollout?.drainFor ?? '30s');
 
-export const mainOf = ({ spec }: Pod): Fields | undefined =>
-  itemsOf(spec.containers).find(({ name }) => name === CONTAINER) as Fields | undefined;
-
 interface Context {
   readonly workload: ResolvedWorkload<TpuServiceProps>;
   readonly patches: Patches;
@@ -34,7 +29,7 @@ interface Context {
 
 /** Fills in a patched pod. What a patch has set or removed stays so. */
 export function completePodLife(pod: Pod, context: Context): void {
-  const main = mainOf(pod);
+  const main = mainOf(pod) as Fields | undefined;
   if (!main) return;
   completeProbes(main, context);
   completeDrain(pod.spec as unknown as Fields, main, context);

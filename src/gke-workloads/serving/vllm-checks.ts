@@ -2,7 +2,6 @@
 import { hostMemoryMib } from '../../catalog/host-memory';
 import { labelOf } from '../../catalog/shapes';
 import { isBelow } from '../../formats/resource-paths';
-import { mountingOf } from '../../surroundings/storage/kinds';
 import { isKnown } from '../../terraform/tokens';
 import type { MachineShape } from '../../tpu/machine-props';
 import type { Problems } from '../../validation/problems';
@@ -16,8 +15,7 @@ const GB_PER_GIB = 2 ** 30 / 1e9;
 export function checkPaths(props: VllmServiceProps, problems: Problems): void {
   const { model, cache, env = {} } = props;
   const mounts = mountsOf(props);
-  const cacheMounting = cache && mountingOf(cache);
-  if (cacheMounting && !cacheMounting.bucket && cacheMounting.isReadOnly)
+  if (cache && isReadOnly({ storage: cache, mountPath: CACHE_PATH }))
     problems
       .at('cache')
       .refuse(

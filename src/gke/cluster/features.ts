@@ -2,6 +2,7 @@
 import type { TerraformResource } from 'cdktf';
 import { expressionOver } from '../../terraform/expressions';
 import { attributeAt } from '../../terraform/kept-attributes';
+import { mergeLifecycle } from '../../terraform/lifecycle';
 import { literal } from '../../terraform/literal';
 import { type AnyCluster, detailsOf } from '../common/cluster-details';
 
@@ -65,6 +66,5 @@ export function requireFeature(
   const errorMessage = literal(
     `${release.node.scope!.node.path} needs ${what}, which ${cluster.node.path} lacks. Run gcloud container clusters update with ${flag}.`,
   );
-  const { precondition = [] } = release.lifecycle ?? {};
-  release.lifecycle = { ...release.lifecycle, precondition: [...precondition, { condition, errorMessage }] };
+  release.lifecycle = mergeLifecycle(release.lifecycle, { precondition: [{ condition, errorMessage }] });
 }

@@ -26,7 +26,8 @@ export abstract class KubernetesObjects extends Construct implements ITerraformD
   protected readonly _patches = new Patches([CONTAINER]);
   private readonly handedOut = new HandedOut(this.node.path);
   private local?: TerraformLocal;
-  private forms?: Forms;
+  /** The forms of the main release, and the corrected objects of all releases. */
+  private forms?: Forms & { readonly whole: Fields[] };
   private knownTargets?: Target[];
   /** The objects that have releases of their own. */
   private readonly parts: { readonly has: (own: Fields) => boolean; readonly local: TerraformLocal }[] = [];
@@ -137,7 +138,7 @@ export abstract class KubernetesObjects extends Construct implements ITerraformD
     options: ReleaseOptions,
     has: (own: Fields) => boolean,
   ): TerraformResource {
-    const produce = (): Fields[] => this.among(this.corrected(this.asked(literal)), has);
+    const produce = (): Fields[] => this.among(this.escapedForms.whole, has);
     return withoutStackTraces(() => {
       const local = new TerraformLocal(this, `${id}Manifests`, Lazy.anyValue({ produce }));
       const release = addRelease(this, id, options);
@@ -170,12 +171,13 @@ export abstract class KubernetesObjects extends Construct implements ITerraformD
     return (this.local ??= new TerraformLocal(this, 'Manifests', Lazy.anyValue({ produce })));
   }
 
-  private get escapedForms(): Forms {
+  private get escapedForms(): Forms & { readonly whole: Fields[] } {
     if (this.forms) return this.forms;
     const all = this.asked(literal);
     const isInNoPart = (own: Fields): boolean => !this.parts.some(({ has }) => has(own));
-    const [asked, corrected] = [all, this.corrected(copyOf(all))].map((each) => this.among(each, isInNoPart));
-    return (this.forms = { asked, corrected, amendments: amendmentsBetween(asked, corrected) });
+    const whole = this.corrected(copyOf(all));
+    const [asked, corrected] = [all, whole].map((each) => this.among(each, isInNoPart));
+    return (this.forms = { asked, corrected, whole, amendments: amendmentsBetween(asked, corrected) });
   }
 
   private among(objects: Fields[], has: (own: Fields) => boolean): Fields[] {
