@@ -2,7 +2,7 @@
  * A TypeScript block that starts with an import is a whole program. Any other is the body of a stack's constructor,
  * with the names imported and with providers unless it declares one. A `ts throws` block's error is the next block.
  */
-import { existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import * as library from 'cdktf-google-tpu';
@@ -11,17 +11,10 @@ import ts from 'typescript';
 import { constructClasses, publicSurface } from '../../scripts/generators/public-surface';
 import { ROOT } from '../../scripts/support/root';
 import { folderWith } from '../support/folder';
+import { PAGES, textOf } from '../support/pages';
 import { newApp } from '../support/stack';
 
-const PAGES = [
-  'README.md',
-  'CHANGELOG.md',
-  'SECURITY.md',
-  ...readdirSync(join(ROOT, 'docs'))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
-const textOf = (page) => readFileSync(join(ROOT, page), 'utf8');
+const INDEX = 'docs/README.md';
 
 const inStack = (body) => `
   import { GoogleBetaProvider } from '@cdktf/provider-google-beta/lib/provider';
@@ -147,5 +140,9 @@ test.each(PAGES)('the links of %s lead somewhere', (page) => {
     return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
   });
   expect(dead.map(([link]) => link)).toEqual([]);
-  if (page !== 'README.md') expect(textOf('README.md')).toContain(`(${page})`);
+});
+
+test('the index links to every page', () => {
+  const linked = [...textOf(INDEX).matchAll(/\]\(([^)#]+)/g)].map(([, file]) => join('docs', file));
+  expect(PAGES.filter((page) => !['README.md', INDEX, ...linked].includes(page))).toEqual([]);
 });
