@@ -1,5 +1,5 @@
 /** The Nodes that GKE would register for a pool, from its API request and Google's tables alone. */
-import { chipsOf } from '../google-stand-in/tpu-machines';
+import { chipsOf } from '../../../../src/testing/emulator/google/tpu-machines';
 
 /** By machine series: the accelerator's label, and the topology of one host by its chips. */
 const FLAT = { 1: '1x1', 4: '2x2', 8: '2x4' };

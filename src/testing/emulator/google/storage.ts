@@ -1,3 +1,4 @@
+import type { Json } from '../http';
 import type { Build, Service } from './routes';
 import { check, last } from './service';
 
@@ -24,7 +25,7 @@ const buildBucket: Build = (cloud, path, { project = 'my-project', location = 'U
 };
 
 // In a patch, a label that is null is removed and one that is not named stays.
-function patch(bucket, { labels, ...fields }) {
+function patch(bucket: Json, { labels, ...fields }: Json): Json {
   const merged = Object.entries({ ...bucket.labels, ...labels }).filter(([, value]) => value !== null);
   return Object.assign(bucket, fields, { labels: Object.fromEntries(merged) });
 }

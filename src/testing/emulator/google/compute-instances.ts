@@ -1,11 +1,13 @@
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { action, computeResource, computeService, link, pathOf } from './compute';
 import { buildDisk } from './compute-disks';
 import { filledInDisk, filledInHost, subnetworksOf } from './compute-hosts';
+import type { Route } from './routes';
 import { check, idIn, last, regionOf } from './service';
 import { chipsOf } from './tpu-machines';
 
-function attached(cloud: Cloud, instance: string, disk) {
+function attached(cloud: Cloud, instance: string, disk: Json): Json {
   const source = pathOf(disk.source, instance);
   check(idIn('zones', source) === idIn('zones', instance), `The disk '${source}' is in another zone.`);
   const { selfLink } = cloud.get(source);
@@ -22,8 +24,8 @@ function attached(cloud: Cloud, instance: string, disk) {
 function createBootDisk(
   cloud: Cloud,
   instance: string,
-  { initializeParams, diskEncryptionKey, ...disk }: any,
-) {
+  { initializeParams, diskEncryptionKey, ...disk }: Json,
+): Json {
   const { diskSizeGb: sizeGb, diskType: type, sourceImage, labels } = initializeParams;
   const path = instance.replace('/instances/', '/disks/');
   cloud.add(path, () => buildDisk(cloud, path, { sizeGb, type, sourceImage, labels }));
@@ -31,10 +33,10 @@ function createBootDisk(
   return { ...disk, source: link(path), diskEncryptionKey: key };
 }
 
-function withUses(instance, path: string) {
+function withUses(instance: Json, path: string): Json {
   const links = [
-    ...instance.disks.map(({ source }) => source),
-    ...instance.networkInterfaces.map(({ subnetwork }) => subnetwork),
+    ...instance.disks.map(({ source }: Json) => source),
+    ...instance.networkInterfaces.map(({ subnetwork }: Json) => subnetwork),
   ];
   return Object.assign(instance, { uses: links.map((each) => pathOf(each, path)) });
 }
@@ -43,7 +45,7 @@ const buildInstance = computeResource((cloud, path, sent) => {
   const host = filledInHost(cloud, path, sent);
   const subnetworks = subnetworksOf(cloud, host, regionOf(idIn('zones', path)!));
   const [boot, ...others] = host.disks;
-  const dataDisks = others.map((disk) => attached(cloud, path, disk));
+  const dataDisks = others.map((disk: Json) => attached(cloud, path, disk));
   const instance = {
     ...host,
     status: 'RUNNING',
@@ -55,19 +57,19 @@ const buildInstance = computeResource((cloud, path, sent) => {
       enableIntegrityMonitoring: true,
       ...host.shieldedInstanceConfig,
     },
-    networkInterfaces: host.networkInterfaces.map((nic, index) => ({
+    networkInterfaces: host.networkInterfaces.map((nic: Json, index: number) => ({
       ...nic,
       network: subnetworks[index].network,
       subnetwork: subnetworks[index].selfLink,
       networkIP: subnetworks[index].ipCidrRange.replace(/\d+\/\d+$/, '2'),
       stackType: 'IPV4_ONLY',
-      accessConfigs: nic.accessConfigs?.map((each) => ({ ...each, natIP: '203.0.113.2' })),
+      accessConfigs: nic.accessConfigs?.map((each: Json) => ({ ...each, natIP: '203.0.113.2' })),
     })),
   };
   return withUses(instance, path);
 });
 
-const change = (verb: string, apply: Parameters<typeof action>[3]) =>
+const change = (verb: string, apply: Parameters<typeof action>[3]): Route =>
   action('POST', 'instances', verb, apply);
 
 export const instances = computeService({ instances: buildInstance }, [
@@ -79,7 +81,7 @@ export const instances = computeService({ instances: buildInstance }, [
     withUses(instance, path);
   }),
   change('detachDisk', (instance, _, { path, query }) => {
-    instance.disks = instance.disks.filter(({ deviceName }) => deviceName !== query.get('deviceName'));
+    instance.disks = instance.disks.filter(({ deviceName }: Json) => deviceName !== query.get('deviceName'));
     withUses(instance, path);
   }),
   change('(?:stop|suspend)', (instance) => {

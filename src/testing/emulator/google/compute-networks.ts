@@ -1,26 +1,27 @@
 import ipaddr from 'ipaddr.js';
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { action, computeResource, computeService, link, pathOf, read } from './compute';
 import { check, last, projectOf } from './service';
 
 /** An auto-mode network has a subnetwork of its own name in every region. */
-export function subnetworkAt(cloud: Cloud, path: string) {
+export function subnetworkAt(cloud: Cloud, path: string): Json {
   const network = cloud.find(`${projectOf(path)}/global/networks/${last(path)}`);
   if (cloud.find(path) || !network?.autoCreateSubnetworks) return cloud.get(path);
   return { name: last(path), selfLink: link(path), network: network.selfLink, ipCidrRange: '10.128.0.0/20' };
 }
 
-function inNetwork(cloud: Cloud, path: string, sent) {
+function inNetwork(cloud: Cloud, path: string, sent: Json): Json {
   const network = pathOf(sent.network, path);
   return { ...sent, network: cloud.get(network).selfLink, uses: [network] };
 }
 
-function contains(outer: string, inner: string) {
+function contains(outer: string, inner: string): boolean {
   const [wide, [address, prefix]] = [ipaddr.parseCIDR(outer), ipaddr.parseCIDR(inner)];
   return prefix >= wide[1] && address.match(wide);
 }
 
-function buildAddress(cloud: Cloud, path: string, sent) {
+function buildAddress(cloud: Cloud, path: string, sent: Json): Json {
   const host = +cloud.nextId() % 256;
   const address = { addressType: 'EXTERNAL', networkTier: 'PREMIUM', labelFingerprint: 'bGFiZWxz', ...sent };
   if (sent.purpose === 'VPC_PEERING')
@@ -58,15 +59,17 @@ const builds = {
   routers: computeResource(inNetwork),
 };
 
-function setNats(router, { nats }, { cloud, path }) {
-  const subnetworks = (nats ?? []).flatMap((nat) => nat.subnetworks ?? []);
+function setNats(router: Json, { nats }: Json, { cloud, path }: Json): void {
+  const subnetworks = (nats ?? []).flatMap((nat: Json) => nat.subnetworks ?? []);
   for (const entry of subnetworks) {
     const { selfLink, network } = subnetworkAt(cloud, pathOf(entry.name, path));
     check(network === router.network, `The subnetwork '${entry.name}' is not in the router's network.`);
     entry.name = selfLink;
   }
-  router.nats = nats?.map((nat) => ({ type: 'PUBLIC', endpointTypes: ['ENDPOINT_TYPE_VM'], ...nat }));
-  router.uses = [router.network, ...subnetworks.map(({ name }) => name)].map((each) => pathOf(each, path));
+  router.nats = nats?.map((nat: Json) => ({ type: 'PUBLIC', endpointTypes: ['ENDPOINT_TYPE_VM'], ...nat }));
+  router.uses = [router.network, ...subnetworks.map(({ name }: Json) => name)].map((each) =>
+    pathOf(each, path),
+  );
 }
 
 export const networks = computeService(builds, [

@@ -1,16 +1,16 @@
 /** Google's rules for TPU machine types, on Compute Engine and GKE alike. */
 import { check } from './service';
 
-export function chipsOf(machineType: string) {
+export function chipsOf(machineType: string): number | undefined {
   const chips = /^(?:ct\w+|tpu\w+)-\w+-(\d)t$/.exec(machineType)?.[1];
   return chips === undefined ? undefined : Number(chips);
 }
 
-export function hostsIn(topology: string, machineType: string) {
+export function hostsIn(topology: string, machineType: string): number {
   return topology.split('x').reduce((chips, side) => chips * Number(side), 1) / chipsOf(machineType)!;
 }
 
-export function checkSliceSize(size: number, topology: string, machineType: string) {
+export function checkSliceSize(size: number, topology: string, machineType: string): void {
   const hosts = hostsIn(topology, machineType);
   check(
     size === 0 || size === hosts,
@@ -18,9 +18,9 @@ export function checkSliceSize(size: number, topology: string, machineType: stri
   );
 }
 
-export const takesOnlyHyperdisk = (machineType: string) => /^(ct6e|tpu7x)-/.test(machineType);
+export const takesOnlyHyperdisk = (machineType: string): boolean => /^(ct6e|tpu7x)-/.test(machineType);
 
-export function checkDiskType(diskType: string, machineType: string) {
+export function checkDiskType(diskType: string, machineType: string): void {
   check(
     !takesOnlyHyperdisk(machineType) || diskType.includes('hyperdisk'),
     `${diskType} disk type cannot be used by ${machineType} machine type.`,

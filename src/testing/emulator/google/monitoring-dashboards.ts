@@ -1,6 +1,9 @@
 /** A dashboard as Google reads it back, which is not as it was sent. */
+import type { Json } from '../http';
 import type { Build } from './routes';
 import { check } from './service';
+
+type Shape = string | RegExp | Shape[] | { [field: string]: Shape };
 
 /** The part of google.monitoring.dashboard.v1 that the stand-in knows: a field has a scalar's type, a message or a list. */
 const AXIS = { label: 'string', scale: /^(LINEAR|LOG10)$/ };
@@ -28,24 +31,27 @@ const DASHBOARD = {
 };
 
 /** As protobuf's JSON has it: zeros, empty texts and empty lists are left out, and a 64-bit number is a text. */
-function rewritten(value, type, at: string) {
+function rewritten(value: unknown, type: Shape, at: string): unknown {
   if (Array.isArray(type)) {
     check(Array.isArray(value), `Invalid value at '${at}': not a list.`);
     return value.length > 0 ? value.map((each) => rewritten(each, type[0], at)) : undefined;
   }
   if (type === 'int64') return Number(value) ? String(value) : undefined;
   if (typeof type === 'string' || type instanceof RegExp) {
-    check(type instanceof RegExp ? type.test(value) : typeof value === type, `Invalid value at '${at}'.`);
+    check(
+      type instanceof RegExp ? type.test(String(value)) : typeof value === type,
+      `Invalid value at '${at}'.`,
+    );
     return value || undefined;
   }
-  const fields = Object.entries(value).map(([name, each]) => {
+  const fields = Object.entries(value as Json).map(([name, each]) => {
     check(name in type, `Invalid JSON payload received. Unknown name "${name}" at '${at}'.`);
     return [name, rewritten(each, type[name], `${at}.${name}`)];
   });
   return Object.fromEntries(fields.filter(([, each]) => each !== undefined));
 }
 
-function checkTiles({ columns, tiles = [] }: any) {
+function checkTiles({ columns, tiles = [] }: Json): void {
   check(columns >= 1 && columns <= 48, 'A mosaic must have from 1 to 48 columns.');
   const taken = new Set<string>();
   for (const { xPos = 0, yPos = 0, width, height } of tiles) {
@@ -59,11 +65,11 @@ function checkTiles({ columns, tiles = [] }: any) {
 }
 
 export const buildDashboard: Build = (cloud, path, sent) => {
-  const dashboard = rewritten(sent, DASHBOARD, 'dashboard');
+  const dashboard = rewritten(sent, DASHBOARD, 'dashboard') as Json;
   const { displayName, gridLayout, mosaicLayout } = dashboard;
   check(displayName && !gridLayout !== !mosaicLayout, 'A dashboard needs a display name and one layout.');
   if (mosaicLayout) checkTiles(mosaicLayout);
-  const widgets = gridLayout?.widgets ?? mosaicLayout?.tiles?.map(({ widget }) => widget) ?? [];
+  const widgets = gridLayout?.widgets ?? mosaicLayout?.tiles?.map(({ widget }: Json) => widget) ?? [];
   check(widgets.length <= 100, 'A dashboard can have at most 100 widgets.');
   for (const { title: _, ...content } of widgets) {
     check(Object.keys(content).length === 1, 'A widget must have exactly one kind of content.');

@@ -1,3 +1,4 @@
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { pathOf } from './compute';
 import { subnetworkAt } from './compute-networks';
@@ -40,7 +41,7 @@ const buildCluster: Build = (_, path, sent) => {
   };
 };
 
-function checkAccess({ controlPlaneEndpointsConfig: { ipEndpointsConfig: ip } }) {
+function checkAccess({ controlPlaneEndpointsConfig: { ipEndpointsConfig: ip } }: Json): void {
   check(
     !ip.enabled || ip.enablePublicEndpoint || ip.authorizedNetworksConfig?.enabled,
     'A cluster with no public endpoint needs authorized networks.',
@@ -48,22 +49,23 @@ function checkAccess({ controlPlaneEndpointsConfig: { ipEndpointsConfig: ip } })
 }
 
 /** A window counts only if it is open for four hours at a time. */
-function checkMaintenance({ window: { recurringWindow, maintenanceExclusions = {} } = {} }: any = {}) {
-  const hoursOf = ({ startTime, endTime }) => (Date.parse(endTime) - Date.parse(startTime)) / 3_600_000;
+function checkMaintenance({ window: { recurringWindow, maintenanceExclusions = {} } = {} }: Json = {}): void {
+  const hoursOf = ({ startTime, endTime }: Json): number =>
+    (Date.parse(endTime) - Date.parse(startTime)) / 3_600_000;
   check(
     !recurringWindow ||
       (hoursOf(recurringWindow.window) >= 4 &&
         /^FREQ=(DAILY|WEEKLY;BYDAY=(,?(MO|TU|WE|TH|FR|SA|SU))+)$/.test(recurringWindow.recurrence)),
     'The maintenance policy leaves too little time for maintenance.',
   );
-  for (const exclusion of Object.values<any>(maintenanceExclusions)) {
+  for (const exclusion of Object.values<Json>(maintenanceExclusions)) {
     check(hoursOf(exclusion) > 0, 'An exclusion must end after it starts.');
     for (const key of ['startTime', 'endTime']) exclusion[key] = exclusion[key].replace(/\.0+Z$/, 'Z');
   }
 }
 
 /** GKE completes the defaults of the pools that it creates. Its own scopes cannot write to storage. */
-const withPoolDefaults = (autoscaling) =>
+const withPoolDefaults = (autoscaling?: Json): Json | undefined =>
   autoscaling?.autoprovisioningNodePoolDefaults
     ? {
         ...autoscaling,
@@ -80,8 +82,8 @@ const withPoolDefaults = (autoscaling) =>
       }
     : autoscaling;
 
-function allocateRanges(subnetwork, { useIpAliases, ...policy }, name: string) {
-  const ranges = (subnetwork.secondaryIpRanges ?? []).map(({ rangeName }) => rangeName);
+function allocateRanges(subnetwork: Json, { useIpAliases, ...policy }: Json, name: string): Json {
+  const ranges = (subnetwork.secondaryIpRanges ?? []).map(({ rangeName }: Json) => rangeName);
   for (const range of [policy.clusterSecondaryRangeName, policy.servicesSecondaryRangeName])
     check(!range || ranges.includes(range), `The subnetwork has no secondary range "${range}".`);
   const own = {
@@ -98,7 +100,7 @@ function allocateRanges(subnetwork, { useIpAliases, ...policy }, name: string) {
   };
 }
 
-function create(cloud: Cloud, parent: string, { nodeConfig, ...sent }) {
+function create(cloud: Cloud, parent: string, { nodeConfig, ...sent }: Json): Json {
   const path = `${parent}/clusters/${sent.name}`;
   if (!cloud.find(`${projectOf(path)}/services/container.googleapis.com`))
     throw new Refusal(403, 'accessNotConfigured', 'Kubernetes Engine API has not been used in this project.');
@@ -123,7 +125,7 @@ function create(cloud: Cloud, parent: string, { nodeConfig, ...sent }) {
     !sent.addonsConfig?.gcsFuseCsiDriverConfig?.enabled || sent.workloadIdentityConfig?.workloadPool,
     'The Cloud Storage FUSE driver needs Workload Identity.',
   );
-  checkAccess(sent as any);
+  checkAccess(sent);
   checkMaintenance(sent.maintenancePolicy);
   cloud.add(path, () => ({
     ...buildCluster(cloud, path, {
@@ -143,7 +145,7 @@ function create(cloud: Cloud, parent: string, { nodeConfig, ...sent }) {
   return cloud.startOperation();
 }
 
-export function readCluster(cloud: Cloud, path: string) {
+export function readCluster(cloud: Cloud, path: string): Json {
   const { endpoint, certificate } = cloud.controlPlane;
   const cluster = cloud.get(path);
   const nodePools = poolsOf(cloud, path);
@@ -163,7 +165,7 @@ export function readCluster(cloud: Cloud, path: string) {
   };
 }
 
-function update(cloud: Cloud, path: string, desired) {
+function update(cloud: Cloud, path: string, desired: Json): Json {
   if (desired.desiredNodePoolId) return updatePoolOf(cloud, path, desired);
   const {
     desiredReleaseChannel,
@@ -192,7 +194,7 @@ function update(cloud: Cloud, path: string, desired) {
   return cloud.startOperation();
 }
 
-function remove(cloud: Cloud, path: string) {
+function remove(cloud: Cloud, path: string): Json {
   for (const { name } of poolsOf(cloud, path)) cloud.remove(`${path}/nodePools/${name}`);
   cloud.remove(path);
   return cloud.startOperation();

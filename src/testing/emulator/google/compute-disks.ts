@@ -1,10 +1,11 @@
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { action, computeResource, computeService, link, pathOf, read } from './compute';
 import { check, last, projectOf, Refusal } from './service';
 
 const TPU_IMAGES = 'projects/ubuntu-os-accelerator-images';
 
-/** The images that Google publishes for TPUs, for `GoogleStandIn.alreadyHas`. */
+/** The images that Google publishes for TPUs, for `alreadyHas`. */
 export const PUBLIC_IMAGES = {
   [TPU_IMAGES]: {},
   ...Object.fromEntries(
@@ -16,7 +17,7 @@ export const PUBLIC_IMAGES = {
 };
 
 /** A family stands for its newest image. */
-export function imageAt(cloud: Cloud, path: string) {
+export function imageAt(cloud: Cloud, path: string): Json {
   if (!path.includes('/family/')) return cloud.get(path);
   const [, image] =
     cloud.all('images').findLast(([key, { family }]) => {
@@ -27,7 +28,7 @@ export function imageAt(cloud: Cloud, path: string) {
 }
 
 /** A disk has its snapshot's size unless it is given more, and Hyperdisk ML a speed that follows from that. */
-function sizeAndSpeed(cloud: Cloud, path: string, type: string, sent) {
+function sizeAndSpeed(cloud: Cloud, path: string, type: string, sent: Json): Json {
   const snapshot = sent.sourceSnapshot && cloud.get(pathOf(sent.sourceSnapshot, path));
   const size = +(sent.sizeGb ?? snapshot?.diskSizeGb ?? 10);
   check(!snapshot || size >= +snapshot.diskSizeGb, 'The disk cannot be smaller than its snapshot.');

@@ -1,18 +1,19 @@
 /** Filestore, Managed Lustre, and the private services access that Lustre needs. */
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import type { Build, Route, Service } from './routes';
 import { check, idIn, last, projectOf, Refusal, regionOf } from './service';
 
-function requireApi(cloud: Cloud, path: string, api: string) {
+function requireApi(cloud: Cloud, path: string, api: string): void {
   if (!cloud.find(`${projectOf(path)}/services/${api}.googleapis.com`))
     throw new Refusal(403, 'accessNotConfigured', `${api}.googleapis.com has not been used in this project.`);
 }
 
-const done = (response = {}) => ({ name: 'operations/done', done: true, response });
-const connectionOf = (network: string) => `${network}/connections/servicenetworking-googleapis-com`;
+const done = (response = {}): Json => ({ name: 'operations/done', done: true, response });
+const connectionOf = (network: string): string => `${network}/connections/servicenetworking-googleapis-com`;
 
 /** The least and the most GiB. An instance stays in the range that it was created in. */
-const CAPACITY = {
+const CAPACITY: Record<string, number[][]> = {
   BASIC_HDD: [[1024, 65_434]],
   BASIC_SSD: [[2560, 65_434]],
   ZONAL: [
@@ -24,8 +25,8 @@ const CAPACITY = {
     [10_240, 102_400],
   ],
 };
-const rangeOf = (tier: string, size) =>
-  CAPACITY[tier].find(([least, most]) => +size >= least && +size <= most);
+const rangeOf = (tier: string, size: string | number): number[] | undefined =>
+  CAPACITY[tier]?.find(([least, most]) => +size >= least && +size <= most);
 
 const buildFilestore: Build = (cloud, path, sent) => {
   const { tier, fileShares, networks } = sent;
@@ -55,7 +56,7 @@ const buildFilestore: Build = (cloud, path, sent) => {
   };
 };
 
-function patchFilestore(instance, sent) {
+function patchFilestore(instance: Json, sent: Json): void {
   const [before, after] = [instance, sent].map((each) => each.fileShares?.[0].capacityGb);
   if (after === undefined) return;
   check(rangeOf(instance.tier, after) === rangeOf(instance.tier, before), 'The capacity is out of range.');
@@ -65,7 +66,9 @@ function patchFilestore(instance, sent) {
 
 const buildLustre: Build = (cloud, _, sent) => {
   check(/^[a-z][a-z\d]{0,7}$/i.test(sent.filesystem), 'The file system name is invalid.');
-  const least = { 125: 72_000, 250: 36_000, 500: 18_000, 1000: 9000 }[sent.perUnitStorageThroughput];
+  const least = { 125: 72_000, 250: 36_000, 500: 18_000, 1000: 9000 }[
+    sent.perUnitStorageThroughput as string
+  ];
   check(least && +sent.capacityGib >= least, 'The capacity is too small for the performance tier.');
   check(/^projects\/[^/]+\/global\/networks\//.test(sent.network), 'The network must be a full path.');
   check(cloud.find(connectionOf(sent.network)), 'The network has no private services access.');
@@ -73,14 +76,20 @@ const buildLustre: Build = (cloud, _, sent) => {
   return { ...sent, mountPoint, state: 'ACTIVE', uses: [connectionOf(sent.network)] };
 };
 
-const patchLustre = (instance, { capacityGib = instance.capacityGib }) =>
+const patchLustre = (instance: Json, { capacityGib = instance.capacityGib }: Json): void =>
   check(+capacityGib >= +instance.capacityGib, 'The capacity can only be increased.');
 
 /** Both APIs call them instances, as Compute Engine does, so here each has a collection of its own. */
-function instanceRoutes(api: string, collection: string, build: Build, patch): Route[] {
-  const at = (rest: string) => new RegExp(`^${api}/v1/(projects/[^/]+/locations/[^/]+/instances${rest})$`);
-  const stored = (path: string) => path.replace('/instances/', `/${collection}/`);
-  const read = (cloud: Cloud, path: string) => ({ ...cloud.get(stored(path)), name: path });
+function instanceRoutes(
+  api: string,
+  collection: string,
+  build: Build,
+  patch: (instance: Json, sent: Json) => void,
+): Route[] {
+  const at = (rest: string): RegExp =>
+    new RegExp(`^${api}/v1/(projects/[^/]+/locations/[^/]+/instances${rest})$`);
+  const stored = (path: string): string => path.replace('/instances/', `/${collection}/`);
+  const read = (cloud: Cloud, path: string): Json => ({ ...cloud.get(stored(path)), name: path });
   return [
     [
       'POST',
@@ -122,7 +131,7 @@ function instanceRoutes(api: string, collection: string, build: Build, patch): R
 }
 
 /** Service Networking names a network by its project's number. */
-function networkByNumber(cloud: Cloud, path: string) {
+function networkByNumber(cloud: Cloud, path: string): string {
   const [project] = cloud.all('projects').find(([, each]) => each.projectNumber === idIn('projects', path))!;
   return `${project}/global/networks/${last(path)}`;
 }
@@ -141,7 +150,7 @@ export const fileSystems: Service = {
         const network = networkByNumber(cloud, body.network);
         requireApi(cloud, network, 'servicenetworking');
         const ranges = body.reservedPeeringRanges.map(
-          (name) => `${projectOf(network)}/global/addresses/${name}`,
+          (name: string) => `${projectOf(network)}/global/addresses/${name}`,
         );
         for (const range of ranges)
           check(cloud.get(range).purpose === 'VPC_PEERING', 'The range is not for peering.');

@@ -1,17 +1,18 @@
 /** What all resources of Compute Engine have alike. */
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import type { Build, Route, Service } from './routes';
 import { check, idIn, last, projectOf, regionOf } from './service';
 
-export const link = (path: string) => `https://www.googleapis.com/compute/v1/${path}`;
+export const link = (path: string): string => `https://www.googleapis.com/compute/v1/${path}`;
 
 /** The path that a link or a partial path means in a request about `context`. */
-export function pathOf(reference: string, context: string) {
+export function pathOf(reference: string, context: string): string {
   const path = reference.replace(/^https?:.*?\/(?=projects\/)|\?.*/g, '');
   return path.startsWith('projects/') ? path : `${projectOf(context)}/${path}`;
 }
 
-export function operationOn(cloud: Cloud, path: string, needsCapacity = false) {
+export function operationOn(cloud: Cloud, path: string, needsCapacity = false): Json {
   return { ...cloud.startOperation(needsCapacity), targetLink: link(path), targetId: cloud.find(path)?.id };
 }
 
@@ -33,7 +34,7 @@ export const computeResource =
     };
   };
 
-const at = (collection: string, rest: string) =>
+const at = (collection: string, rest: string): RegExp =>
   new RegExp(`^compute/v1/(projects/[^/]+/(?:global|(?:zones|regions)/[^/]+)/${collection}${rest}$`);
 
 /** A call on one resource, such as `POST …/instances/NAME/setTags`, which answers with an operation. */
@@ -41,7 +42,11 @@ export const action = (
   method: string,
   collection: string,
   verb: string,
-  change: (resource: any, body: any, call: { cloud: Cloud; path: string; query: URLSearchParams }) => unknown,
+  change: (
+    resource: Json,
+    body: Json,
+    call: { cloud: Cloud; path: string; query: URLSearchParams },
+  ) => unknown,
 ): Route => [
   method,
   at(collection, `/[^/]+)${verb && `/${verb}`}`),

@@ -1,4 +1,5 @@
 /** Resource Manager, Service Usage and Cloud Billing. */
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { link } from './compute';
 import type { Build, Service } from './routes';
@@ -6,7 +7,7 @@ import { last } from './service';
 
 const USUAL_APIS = ['compute', 'container', 'tpu'].map((api) => `${api}.googleapis.com`);
 
-function enable(cloud: Cloud, project: string, services: string[]) {
+function enable(cloud: Cloud, project: string, services: string[]): Json {
   for (const name of services.map((service) => `${project}/services/${service}`))
     cloud.existing.set(name, { name, state: 'ENABLED' });
   return { name: 'operations/noop.DONE_OPERATION', done: true };

@@ -1,11 +1,12 @@
+import type { Json } from '../http';
 import { collectionOf, Refusal } from './service';
 
 /** All that the services hold. A resource's `uses` lists the paths that cannot be deleted while it exists. */
 export class Cloud {
   /** What was created through the APIs, by path. */
-  readonly resources = new Map<string, any>();
+  readonly resources = new Map<string, Json>();
   /** What was there before, and the APIs that are enabled. */
-  readonly existing = new Map<string, any>();
+  readonly existing = new Map<string, Json>();
   /** The pool of each update that made GKE recreate nodes. */
   readonly recreations: string[] = [];
   /** While it is false, whatever asks for a TPU waits. */
@@ -17,41 +18,41 @@ export class Cloud {
   private readonly waiting = new Set<string>();
   private serial = 1000;
 
-  nextId() {
+  nextId(): string {
     return String(++this.serial);
   }
 
   /** Takes over the `resources` of an earlier run. */
-  restore(resources: Record<string, any>) {
+  restore(resources: Record<string, Json>): void {
     for (const [path, resource] of Object.entries(resources)) {
       this.resources.set(path, resource);
       this.serial = Math.max(this.serial, Number(resource.id ?? 0));
     }
   }
 
-  find(path: string) {
+  find(path: string): Json | undefined {
     return this.resources.get(path) ?? this.existing.get(path);
   }
 
-  get(path: string) {
+  get(path: string): Json {
     const found = this.find(path);
     if (!found) throw new Refusal(404, 'notFound', `The resource '${path}' was not found`);
     return found;
   }
 
   /** Every resource of a collection, with its path. */
-  all(collection: string) {
+  all(collection: string): [path: string, resource: Json][] {
     return [...this.existing, ...this.resources].filter(([path]) => collectionOf(path) === collection);
   }
 
-  add(path: string, build: () => any) {
+  add(path: string, build: () => Json): Json {
     if (this.find(path)) throw new Refusal(409, 'alreadyExists', `The resource '${path}' already exists`);
     const resource = { ...build(), id: this.nextId() };
     this.resources.set(path, resource);
     return resource;
   }
 
-  remove(path: string) {
+  remove(path: string): void {
     this.get(path);
     const [user] = [...this.resources].find(([, { uses }]) => uses?.includes(path)) ?? [];
     if (user) {
@@ -66,13 +67,13 @@ export class Cloud {
   }
 
   /** An operation is done at once, unless it needs capacity and there is none. */
-  startOperation(needsCapacity = false) {
+  startOperation(needsCapacity = false): Json {
     const name = `operation-${this.nextId()}`;
     if (needsCapacity) this.waiting.add(name);
     return this.operation(name);
   }
 
-  operation(name: string) {
+  operation(name: string): Json {
     return { name, status: this.waiting.has(name) && !this.hasCapacity ? 'RUNNING' : 'DONE' };
   }
 }

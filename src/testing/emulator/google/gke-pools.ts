@@ -1,3 +1,4 @@
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { link, pathOf } from './compute';
 import { subnetworkAt } from './compute-networks';
@@ -6,26 +7,26 @@ import type { Build, Route, Service } from './routes';
 import { check, idIn, last, projectOf, regionOf } from './service';
 import { checkDiskType, checkSliceSize, chipsOf, hostsIn, takesOnlyHyperdisk } from './tpu-machines';
 
-const clusterOf = (pool: string) => pool.replace(/\/nodePools\/.*/, '');
+const clusterOf = (pool: string): string => pool.replace(/\/nodePools\/.*/, '');
 
-export function poolsOf(cloud: Cloud, cluster: string) {
+export function poolsOf(cloud: Cloud, cluster: string): Json[] {
   cloud.get(cluster);
   return cloud.all('nodePools').flatMap(([path, pool]) => (clusterOf(path) === cluster ? [pool] : []));
 }
 
 /** The rules that hold for a pool at all times, so that a create and an update are checked alike. */
 function checkPool(
-  { config, placementPolicy, autoscaling, locations, management, nodeCount }: any,
+  { config, placementPolicy, autoscaling, locations, management, nodeCount }: Json,
   path: string,
-  { releaseChannel }: any,
-) {
+  { releaseChannel }: Json,
+): void {
   check(
     !releaseChannel?.channel || management.autoUpgrade,
     `Auto_upgrade cannot be false when release_channel ${releaseChannel?.channel} is set.`,
   );
   const region = regionOf(idIn('locations', path)!);
   check(
-    locations.every((zone) => regionOf(zone) === region),
+    locations.every((zone: string) => regionOf(zone) === region),
     `The nodes must be in ${region}.`,
   );
   checkDiskType(config.diskType, config.machineType);
@@ -50,7 +51,7 @@ function checkPool(
 }
 
 /** GKE's own labels and taints come back after every update. */
-function addGkesOwn({ config, placementPolicy, queuedProvisioning }: any) {
+function addGkesOwn({ config, placementPolicy, queuedProvisioning }: Json): void {
   const model = config.spot ? 'spot' : config.flexStart ? 'flex-start' : 'on-demand';
   const isTpu = chipsOf(config.machineType) !== undefined;
   config.resourceLabels = {
@@ -67,11 +68,11 @@ function addGkesOwn({ config, placementPolicy, queuedProvisioning }: any) {
       : []),
   ];
   const given = config.taints ?? [];
-  config.taints = [...given, ...own.filter(({ key }) => !given.some((taint) => taint.key === key))];
+  config.taints = [...given, ...own.filter(({ key }) => !given.some((taint: Json) => taint.key === key))];
   config.bootDisk = { diskType: config.diskType, sizeGb: String(config.diskSizeGb) };
 }
 
-function policyOf(cloud: Cloud, path: string, { placementPolicy, config }) {
+function policyOf(cloud: Cloud, path: string, { placementPolicy, config }: Json): Json {
   const { policyName, tpuTopology } = placementPolicy ?? {};
   const policyPath = `${projectOf(path)}/regions/${regionOf(idIn('locations', path)!)}/resourcePolicies/${policyName}`;
   const workload = policyName && cloud.get(policyPath).workloadPolicy;
@@ -91,9 +92,9 @@ function policyOf(cloud: Cloud, path: string, { placementPolicy, config }) {
 }
 
 /** The cluster's subnetwork, and those of the further interfaces, which are named within its network's project. */
-function subnetworksOf(cloud: Cloud, path: string, { networkConfig }) {
+function subnetworksOf(cloud: Cloud, path: string, { networkConfig }: Json): string[] {
   const { subnetwork: first } = cloud.get(clusterOf(path)).networkConfig;
-  const further = (networkConfig?.additionalNodeNetworkConfigs ?? []).map(({ subnetwork }) =>
+  const further = (networkConfig?.additionalNodeNetworkConfigs ?? []).map(({ subnetwork }: Json) =>
     first.replace(/[^/]+$/, subnetwork),
   );
   return [first, ...further].map((subnetwork) => {
@@ -102,7 +103,7 @@ function subnetworksOf(cloud: Cloud, path: string, { networkConfig }) {
   });
 }
 
-const groupLinks = (path: string, locations: string[]) =>
+const groupLinks = (path: string, locations: string[]): string[] =>
   locations.map((zone) =>
     link(
       `${projectOf(path)}/zones/${zone}/instanceGroupManagers/gke-${last(clusterOf(path))}-${last(path)}-grp`,
@@ -110,12 +111,12 @@ const groupLinks = (path: string, locations: string[]) =>
   );
 
 /** GKE completes an alias, such as `1.33`, to the newest version that it stands for. */
-export const fullVersion = (alias: string) =>
+export const fullVersion = (alias: string): string =>
   alias.replace(/^\d+\.\d+$/, '$&.5').replace(/^[\d.]+$/, '$&-gke.2000000');
 
 export const buildPool: Build = (cloud, path, given) => {
   const cluster = cloud.get(clusterOf(path));
-  const sent = { locations: cluster.locations, ...given };
+  const sent: Json = { locations: cluster.locations, ...given };
   check(
     sent.config.workloadMetadataConfig?.mode !== 'GKE_METADATA' ||
       cluster.workloadIdentityConfig?.workloadPool,
@@ -175,7 +176,7 @@ export const buildPool: Build = (cloud, path, given) => {
 };
 
 /** Applies a change to a copy, so that one that is refused leaves the pool as it was. */
-function update(cloud: Cloud, path: string, change: (pool: any) => unknown) {
+function update(cloud: Cloud, path: string, change: (pool: Json) => unknown): Json {
   const before = cloud.get(path);
   const pool = structuredClone(before);
   change(pool);
@@ -189,7 +190,7 @@ function update(cloud: Cloud, path: string, change: (pool: any) => unknown) {
     'A multi-host TPU pool cannot move.',
   );
   checkPool(pool, path, cloud.get(clusterOf(path)));
-  const dropsZone = before.locations.some((zone) => !pool.locations.includes(zone));
+  const dropsZone = before.locations.some((zone: string) => !pool.locations.includes(zone));
   if (dropsZone || JSON.stringify(builtIntoNodes(pool)) !== JSON.stringify(builtIntoNodes(before)))
     cloud.recreations.push(path);
   Object.assign(before, pool, { instanceGroupUrls: groupLinks(path, pool.locations) });
@@ -197,16 +198,21 @@ function update(cloud: Cloud, path: string, change: (pool: any) => unknown) {
 }
 
 // GKE changes Kubernetes labels, taints and network tags on running nodes, and recreates them for anything else.
-function builtIntoNodes({ config: { labels, taints, tags, ...config }, networkConfig }) {
+function builtIntoNodes({ config: { labels, taints, tags, ...config }, networkConfig }: Json): Json[] {
   return [config, networkConfig.enablePrivateNodes];
 }
 
 function applyUpdateRequest(
-  pool,
-  { name, nodePoolId, locations, nodeNetworkConfig, bootDisk, upgradeSettings, ...fields },
-) {
-  const wrappers = { labels: 'labels', resourceLabels: 'labels', taints: 'taints', tags: 'tags' };
-  for (const [field, value] of Object.entries<any>(fields))
+  pool: Json,
+  { name, nodePoolId, locations, nodeNetworkConfig, bootDisk, upgradeSettings, ...fields }: Json,
+): void {
+  const wrappers: Record<string, string> = {
+    labels: 'labels',
+    resourceLabels: 'labels',
+    taints: 'taints',
+    tags: 'tags',
+  };
+  for (const [field, value] of Object.entries<Json>(fields))
     pool.config[field] = field in wrappers ? value[wrappers[field]] : value;
   pool.config.diskSizeGb = Number(bootDisk?.sizeGb ?? pool.config.diskSizeGb);
   pool.upgradeSettings = upgradeSettings ?? pool.upgradeSettings;
@@ -215,24 +221,24 @@ function applyUpdateRequest(
 }
 
 /** Some changes of a pool come as an update of its cluster. */
-export const updatePoolOf = (cloud: Cloud, cluster: string, desired) =>
+export const updatePoolOf = (cloud: Cloud, cluster: string, desired: Json): Json =>
   update(cloud, `${cluster}/nodePools/${desired.desiredNodePoolId}`, (pool) => {
     pool.autoscaling = desired.desiredNodePoolAutoscaling ?? pool.autoscaling;
     pool.config.imageType = desired.desiredImageType?.toUpperCase() ?? pool.config.imageType;
   });
 
-const onPool = (method: string, verb: string, change: (pool: any, body: any) => unknown): Route => [
+const onPool = (method: string, verb: string, change: (pool: Json, body: Json) => unknown): Route => [
   method,
   new RegExp(`^container/v1/(.*/nodePools/[^/:]+)${verb}$`),
   (cloud, { path, body }) => update(cloud, path, (pool) => change(pool, body)),
 ];
 
 /** The provider learns a pool's size from the groups that GKE keeps in Compute Engine. */
-const groupsIn = (cloud: Cloud, path: string) =>
+const groupsIn = (cloud: Cloud, path: string): Json[] =>
   cloud.all('nodePools').flatMap(([, { instanceGroupUrls, nodeCount }]) =>
     instanceGroupUrls
-      .filter((url) => url.includes(path))
-      .map((selfLink) => ({
+      .filter((url: string) => url.includes(path))
+      .map((selfLink: string) => ({
         selfLink,
         name: last(selfLink),
         targetSize: nodeCount,

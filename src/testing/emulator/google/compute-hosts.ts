@@ -1,4 +1,5 @@
 /** What an instance and the properties of an instance template have alike. */
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { pathOf } from './compute';
 import { subnetworkAt } from './compute-networks';
@@ -6,7 +7,13 @@ import { accountExists } from './iam';
 import { check, last, projectOf } from './service';
 import { checkDiskType, chipsOf } from './tpu-machines';
 
-function checkTpuHost({ machineType, scheduling, disks, advancedMachineFeatures, reservationAffinity }) {
+function checkTpuHost({
+  machineType,
+  scheduling,
+  disks,
+  advancedMachineFeatures,
+  reservationAffinity,
+}: Json): void {
   const { provisioningModel: model, instanceTerminationAction: action } = scheduling;
   const type = last(machineType);
   check(/^(ct5p|ct6e|tpu7x)-/.test(type), `Machine type '${type}' is not offered on Compute Engine.`);
@@ -29,7 +36,7 @@ function checkTpuHost({ machineType, scheduling, disks, advancedMachineFeatures,
   checkDiskType(disks[0].initializeParams?.diskType ?? 'pd-standard', type);
 }
 
-function filledInAccount(cloud: Cloud, path: string, { email, scopes }) {
+function filledInAccount(cloud: Cloud, path: string, { email, scopes }: Json): Json {
   if (email && email !== 'default') {
     check(accountExists(cloud, email), `The service account '${email}' was not found.`);
     return { email, scopes };
@@ -37,11 +44,11 @@ function filledInAccount(cloud: Cloud, path: string, { email, scopes }) {
   return { email: 'default', scopes, ...(path.includes('/instances/') && defaultAccount(cloud, path)) };
 }
 
-const defaultAccount = (cloud: Cloud, path: string) => ({
+const defaultAccount = (cloud: Cloud, path: string): Json => ({
   email: `${cloud.get(projectOf(path)).projectNumber}-compute@developer.gserviceaccount.com`,
 });
 
-export function filledInHost(cloud: Cloud, path: string, sent) {
+export function filledInHost(cloud: Cloud, path: string, sent: Json): Json {
   // The provider sends a list of one null here, which Google drops.
   const { nodeAffinities, ...scheduling } = sent.scheduling ?? {};
   if (chipsOf(last(sent.machineType))) checkTpuHost(sent);
@@ -50,14 +57,14 @@ export function filledInHost(cloud: Cloud, path: string, sent) {
     scheduling: { provisioningModel: 'STANDARD', preemptible: false, ...scheduling },
     metadata: { ...sent.metadata, fingerprint: 'bWV0YWRhdGE=' },
     tags: { ...sent.tags, fingerprint: 'dGFncw==' },
-    serviceAccounts: sent.serviceAccounts?.map((account) => filledInAccount(cloud, path, account)),
+    serviceAccounts: sent.serviceAccounts?.map((account: Json) => filledInAccount(cloud, path, account)),
     disks: sent.disks.map(filledInDisk),
-    networkInterfaces: sent.networkInterfaces.map((nic, index) => ({
+    networkInterfaces: sent.networkInterfaces.map((nic: Json, index: number) => ({
       ...nic,
       name: `nic${index}`,
       network: nic.network && cloud.get(pathOf(nic.network, path)).selfLink,
       subnetwork: nic.subnetwork && subnetworkAt(cloud, pathOf(nic.subnetwork, path)).selfLink,
-      accessConfigs: nic.accessConfigs?.map((each) => ({
+      accessConfigs: nic.accessConfigs?.map((each: Json) => ({
         name: 'external-nat',
         networkTier: 'PREMIUM',
         ...each,
@@ -66,7 +73,7 @@ export function filledInHost(cloud: Cloud, path: string, sent) {
   };
 }
 
-export const filledInDisk = (disk, index: number) => ({
+export const filledInDisk = (disk: Json, index: number): Json => ({
   type: 'PERSISTENT',
   mode: 'READ_WRITE',
   deviceName: `persistent-disk-${index}`,
@@ -75,15 +82,15 @@ export const filledInDisk = (disk, index: number) => ({
 });
 
 /** The subnetwork that each interface lands in when a host starts in a region. */
-export function subnetworksOf(cloud: Cloud, { networkInterfaces }, region: string) {
-  const found = networkInterfaces.map(({ network, subnetwork }) => {
+export function subnetworksOf(cloud: Cloud, { networkInterfaces }: Json, region: string): Json[] {
+  const found = networkInterfaces.map(({ network, subnetwork }: Json) => {
     const named = subnetwork ?? `${projectOf(network)}/regions/${region}/subnetworks/${last(network)}`;
     check(named.includes(`/regions/${region}/`), `The subnetwork '${named}' is not in ${region}.`);
     const landed = subnetworkAt(cloud, pathOf(named, named));
     check(!network || landed.network === network, `The subnetwork '${named}' is not in '${network}'.`);
     return landed;
   });
-  const networks = new Set(found.map(({ network }) => network));
+  const networks = new Set(found.map(({ network }: Json) => network));
   check(networks.size === found.length, 'Each network interface needs a network of its own.');
   return found;
 }

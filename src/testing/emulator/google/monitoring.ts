@@ -1,4 +1,5 @@
 /** Cloud Monitoring: notification channels and alert policies of v3, and dashboards of v1. */
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { buildDashboard } from './monitoring-dashboards';
 import type { Build, Request, Route, Service } from './routes';
@@ -7,12 +8,12 @@ import { check, collectionOf, projectOf, Refusal, withoutNulls } from './service
 const RECORD = { mutateTime: '2026-01-01T08:00:00.000000000Z', mutatedBy: 'deployer@example.com' };
 const LABEL_NAME = /^[a-zA-Z_]\w*$/;
 
-function seconds(field: string, duration = '0s') {
+function seconds(field: string, duration = '0s'): number {
   check(/^\d+(\.\d{1,9})?s$/.test(duration), `Invalid value at '${field}': illegal duration '${duration}'.`);
   return parseFloat(duration);
 }
 
-function checkNames({ displayName = '', userLabels = {} }) {
+function checkNames({ displayName = '', userLabels = {} }): void {
   check([...displayName].length <= 512, 'The display name is limited to 512 characters.');
   for (const [key, value] of Object.entries<string>(userLabels))
     check(
@@ -31,7 +32,7 @@ const buildChannel: Build = (_, path, sent) => {
   return { enabled: true, ...sent, name: path, creationRecord: RECORD, mutationRecords: [RECORD] };
 };
 
-function checkPromQl({ query, duration, evaluationInterval = '30s', labels = {} }: any) {
+function checkPromQl({ query, duration, evaluationInterval = '30s', labels = {} }: Json): void {
   check(query, 'The PromQL query must not be empty.');
   check(
     seconds('duration', duration) <= 86_400,
@@ -42,7 +43,7 @@ function checkPromQl({ query, duration, evaluationInterval = '30s', labels = {} 
   for (const name of Object.keys(labels)) check(LABEL_NAME.test(name), `The label name ${name} is invalid.`);
 }
 
-function checkLogMatch({ filter, labelExtractors = {} }: any) {
+function checkLogMatch({ filter, labelExtractors = {} }: Json): void {
   check(filter && filter.length <= 20_000, 'A log filter must have from 1 to 20,000 characters.');
   for (const [name, extractor] of Object.entries<string>(labelExtractors)) {
     const [whole, pattern] =
@@ -55,7 +56,7 @@ function checkLogMatch({ filter, labelExtractors = {} }: any) {
   }
 }
 
-function checkCondition({ name: _, displayName, ...kinds }: any, alone: boolean) {
+function checkCondition({ name: _, displayName, ...kinds }: Json, alone: boolean): void {
   const [kind, ...others] = Object.keys(kinds);
   check(displayName && kind && others.length === 0, 'A condition needs a display name and exactly one type.');
   const checkKind = { conditionPrometheusQueryLanguage: checkPromQl, conditionMatchedLog: checkLogMatch }[
@@ -66,7 +67,10 @@ function checkCondition({ name: _, displayName, ...kinds }: any, alone: boolean)
   checkKind(kinds[kind]);
 }
 
-function checkStrategy({ notificationRateLimit, autoClose, notificationPrompts = [] }: any, onLogs: boolean) {
+function checkStrategy(
+  { notificationRateLimit, autoClose, notificationPrompts = [] }: Json,
+  onLogs: boolean,
+): void {
   check(
     onLogs === (notificationRateLimit !== undefined),
     'Log-based alert policies, and only those, must specify a notification rate limit.',
@@ -106,7 +110,7 @@ const buildPolicy: Build = (cloud, path, sent) => {
     enabled: true,
     ...sent,
     name: path,
-    conditions: conditions.map((condition) => ({
+    conditions: conditions.map((condition: Json) => ({
       ...condition,
       name: condition.name || `${path}/conditions/${cloud.nextId()}`,
     })),
@@ -116,19 +120,23 @@ const buildPolicy: Build = (cloud, path, sent) => {
   };
 };
 
-const BUILDS = { notificationChannels: buildChannel, alertPolicies: buildPolicy, dashboards: buildDashboard };
+const BUILDS: Record<string, Build> = {
+  notificationChannels: buildChannel,
+  alertPolicies: buildPolicy,
+  dashboards: buildDashboard,
+};
 
 /** These have no `id` beside their name, so they do not go through `cloud.add`. */
-function store(cloud: Cloud, path: string, sent) {
+function store(cloud: Cloud, path: string, sent: Json): Json {
   cloud.get(projectOf(path));
   const resource = BUILDS[collectionOf(path)](cloud, path, withoutNulls(sent));
   cloud.resources.set(path, resource);
   return resource;
 }
 
-function create(cloud: Cloud, { path, body }: Request) {
+function create(cloud: Cloud, { path, body }: Request): Json {
   check(!body.etag, 'An etag must not be passed when a dashboard is created.');
-  check(!body.conditions?.some(({ name }) => name), 'A new condition must not have a name.');
+  check(!body.conditions?.some(({ name }: Json) => name), 'A new condition must not have a name.');
   let name: string;
   do name = `${path}/${cloud.nextId()}`;
   while (cloud.find(name));
@@ -136,7 +144,7 @@ function create(cloud: Cloud, { path, body }: Request) {
 }
 
 /** Without a mask the body replaces the resource. With one, a field that it names and the body lacks is cleared. */
-function patch(cloud: Cloud, { path, body, query }: Request) {
+function patch(cloud: Cloud, { path, body, query }: Request): Json {
   const present = cloud.get(path);
   if (body.etag !== present.etag) throw new Refusal(409, 'aborted', `The etag of '${path}' does not match.`);
   const fields = (query.get('updateMask')?.split(',') ?? []).map((field) =>
@@ -146,15 +154,15 @@ function patch(cloud: Cloud, { path, body, query }: Request) {
   return store(cloud, path, fields.length > 0 ? { ...present, ...masked } : body);
 }
 
-function remove(cloud: Cloud, { path, query }: Request) {
+function remove(cloud: Cloud, { path, query }: Request): void {
   if (query.get('force') === 'true')
     for (const [, policy] of cloud.all('alertPolicies'))
-      policy.uses = policy.notificationChannels = policy.uses.filter((channel) => channel !== path);
+      policy.uses = policy.notificationChannels = policy.uses.filter((channel: string) => channel !== path);
   cloud.remove(path);
 }
 
 function routesOf(version: string, collections: string): Route[] {
-  const at = (rest: string) =>
+  const at = (rest: string): RegExp =>
     new RegExp(`^monitoring/${version}/(projects/[^/]+/(?:${collections})${rest})$`);
   return [
     ['POST', at(''), create],

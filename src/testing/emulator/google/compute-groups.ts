@@ -1,4 +1,5 @@
 /** Instance templates, resource policies and managed instance groups. */
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { action, computeResource, computeService, link, pathOf, read } from './compute';
 import { imageAt } from './compute-disks';
@@ -14,7 +15,7 @@ const buildTemplate = computeResource((cloud, path, sent) => {
   return { ...sent, properties };
 });
 
-function checkSlice(sent, { machineType, scheduling, disks }, topology: string) {
+function checkSlice(sent: Json, { machineType, scheduling, disks }: Json, topology: string): void {
   check(sent.targetSizePolicy?.mode === 'BULK', 'A TPU slice needs the target size policy BULK.');
   check(
     sent.instanceLifecyclePolicy?.defaultActionOnFailure === 'DO_NOTHING',
@@ -29,7 +30,7 @@ function checkSlice(sent, { machineType, scheduling, disks }, topology: string) 
     'Spot VMs in a group need the termination action STOP.',
   );
   check(
-    disks.every(({ source, mode }) => !source || mode === 'READ_ONLY'),
+    disks.every(({ source, mode }: Json) => !source || mode === 'READ_ONLY'),
     'A disk on several hosts must be read-only.',
   );
   checkSliceSize(Number(sent.targetSize), topology, machineType);
@@ -42,14 +43,14 @@ const buildGroup = computeResource((cloud, path, sent) => {
   const { properties } = cloud.get(template);
   check(idIn('regions', policy) === regionOf(zone), `The policy '${policy}' is in another region.`);
   checkSlice(sent, properties, cloud.get(policy).workloadPolicy.acceleratorTopology);
-  const subnetworks = subnetworksOf(cloud, properties, regionOf(zone)).map(({ selfLink }) =>
+  const subnetworks = subnetworksOf(cloud, properties, regionOf(zone)).map(({ selfLink }: Json) =>
     pathOf(selfLink, path),
   );
   subnetworks.forEach((subnetwork) => checkSharedVpc(cloud, projectOf(path), subnetwork, 'compute'));
-  const disks = properties.disks.flatMap(({ source }) =>
+  const disks = properties.disks.flatMap(({ source }: Json) =>
     source ? `${projectOf(path)}/zones/${zone}/disks/${source}` : [],
   );
-  disks.forEach((disk) => cloud.get(disk));
+  disks.forEach((disk: string) => cloud.get(disk));
   return {
     ...sent,
     versions: [{ instanceTemplate: link(template), targetSize: { calculated: sent.targetSize } }],
@@ -68,7 +69,7 @@ const buildGroup = computeResource((cloud, path, sent) => {
 });
 
 // A group exists at once, and becomes stable when all its hosts have been created.
-const withStatus = (cloud: Cloud, path: string) => ({
+const withStatus = (cloud: Cloud, path: string): Json => ({
   ...cloud.get(path),
   status: {
     isStable: cloud.hasCapacity,
@@ -78,12 +79,12 @@ const withStatus = (cloud: Cloud, path: string) => ({
   },
 });
 
-function templateByNameOrId(cloud: Cloud, path: string) {
+function templateByNameOrId(cloud: Cloud, path: string): Json {
   const [, found] = cloud.all('instanceTemplates').find(([, { id }]) => path.endsWith(`/${id}`)) ?? [];
   return found ?? cloud.get(path);
 }
 
-const managerOf = (cloud: Cloud, path: string) =>
+const managerOf = (cloud: Cloud, path: string): Json =>
   cloud.get(path.replace('/instanceGroups/', '/instanceGroupManagers/'));
 
 export const groups = computeService(
@@ -119,7 +120,9 @@ export const groups = computeService(
       check(false, 'The group of a TPU slice cannot be updated.'),
     ),
     action('POST', 'instanceGroupManagers', 'resize', (group, _, { cloud, query }) => {
-      const [{ properties }, { workloadPolicy }] = group.uses.slice(0, 2).map((path) => cloud.get(path));
+      const [{ properties }, { workloadPolicy }] = group.uses
+        .slice(0, 2)
+        .map((path: string) => cloud.get(path));
       checkSliceSize(Number(query.get('size')), workloadPolicy.acceleratorTopology, properties.machineType);
       group.targetSize = Number(query.get('size'));
     }),

@@ -1,15 +1,16 @@
 /** Cloud Run's jobs and executions of v2, and Cloud Scheduler's jobs of v1. */
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { accountExists } from './iam';
 import type { Build, Request, Service } from './routes';
 import { check, idIn, last, projectOf, Refusal, withoutNulls } from './service';
 
 const TIME = '2026-01-01T08:00:00.000000Z';
-const GIB = { Mi: 1 / 1024, Gi: 1 };
+const GIB: Record<string, number> = { Mi: 1 / 1024, Gi: 1 };
 const SCHEDULER_REGIONS =
   /^(us-(central1|east[14]|west[1-4])|europe-(west[1236]|central2)|asia-(east[12]|northeast[1-3]|south1|southeast[12]))$/;
 
-function buildContainer({ resources = {}, ...container }) {
+function buildContainer({ resources = {}, ...container }: Json): Json {
   check(
     /^(([a-z0-9.-]+\.)?gcr\.io\/|[a-z0-9-]+-docker\.pkg\.dev\/|docker\.io\/|(?![^/]*\.[^/]*\/))[a-z0-9]/.test(
       container.image,
@@ -20,7 +21,7 @@ function buildContainer({ resources = {}, ...container }) {
     check(!/^(CLOUD_RUN_|X_GOOGLE_)/.test(name), `The following reserved env names were provided: ${name}.`);
     check(Buffer.byteLength(value) <= 32768, `The value of ${name} is longer than 32768 bytes.`);
   }
-  const limits = { cpu: '1000m', memory: '512Mi', ...resources['limits'] };
+  const limits = { cpu: '1000m', memory: '512Mi', ...resources.limits };
   const [, amount, unit] = /^(\d+)(Mi|Gi)$/.exec(limits.memory) ?? [];
   check(/^([1248]|[1248]000m)$/.test(limits.cpu), 'Invalid value specified for cpu. A job needs at least 1.');
   check(
@@ -30,7 +31,7 @@ function buildContainer({ resources = {}, ...container }) {
   return { ...container, resources: { limits } };
 }
 
-function buildRunJob(cloud: Cloud, path: string, sent, generation = 1) {
+function buildRunJob(cloud: Cloud, path: string, sent: Json, generation = 1): Json {
   const { projectNumber } = cloud.get(projectOf(path));
   check(
     /^[a-z]([-a-z0-9]{0,47}[a-z0-9])?$/.test(last(path)),
@@ -104,31 +105,31 @@ const buildSchedule: Build = (cloud, path, { httpTarget, ...sent }) => {
   };
 };
 
-const done = (path: string, response: object) => ({
+const done = (path: string, response: object): Json => ({
   name: path.replace(/jobs\/.*/, 'operations/done'),
   done: true,
   response,
 });
 
 /** The two APIs name their jobs alike, so a schedule is held under another collection. */
-const asSchedule = (path: string) => path.replace('/jobs/', '/schedules/');
+const asSchedule = (path: string): string => path.replace('/jobs/', '/schedules/');
 
 /** An execution runs until a test gives it a `completionTime`. It is no resource that a destroy has to delete. */
-function execute(cloud: Cloud, { path }: Request) {
+function execute(cloud: Cloud, { path }: Request): Json {
   const { template } = cloud.get(path).template;
   const execution = { name: `${path}/executions/${last(path)}-${cloud.nextId()}`, job: last(path), template };
   cloud.existing.set(execution.name, execution);
   return { name: path.replace(/jobs\/.*/, 'operations/running'), metadata: execution };
 }
 
-function deleteRunJob(cloud: Cloud, { path }: Request) {
+function deleteRunJob(cloud: Cloud, { path }: Request): Json {
   const job = cloud.get(path);
   cloud.remove(path);
   for (const [name] of cloud.all('executions')) if (name.startsWith(`${path}/`)) cloud.existing.delete(name);
   return done(path, job);
 }
 
-const at = (api: string, rest: string, verb = '') =>
+const at = (api: string, rest: string, verb = ''): RegExp =>
   new RegExp(`^${api}/(projects/[^/]+/locations/[^/]+/jobs${rest})${verb}$`);
 const [RUN_JOB, SCHEDULE] = ['run/v2', 'cloudscheduler/v1'].map((api) => at(api, '/[^/:]+'));
 

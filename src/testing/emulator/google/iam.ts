@@ -1,17 +1,18 @@
 /** Service accounts, and the IAM policies of projects, subnetworks, buckets, secrets, repositories and jobs. */
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import type { Build, Route, Service } from './routes';
 import { check, idIn, last, projectOf, Refusal } from './service';
 
 /** Google creates each of these accounts, given by its domain, when its API is first enabled in a project. */
-const AGENTS = {
+const AGENTS: Record<string, string> = {
   'gcp-sa-tpu.iam': 'tpu',
   'container-engine-robot.iam': 'container',
   cloudservices: 'compute',
   developer: 'compute',
 };
 
-export function accountExists(cloud: Cloud, email: string) {
+export function accountExists(cloud: Cloud, email: string): boolean {
   const [, number, domain] = /^(?:service-)?(\d+)(?:-compute)?@(.+)\.gserviceaccount\.com$/.exec(email) ?? [];
   if (!number) return cloud.all('serviceAccounts').some(([path]) => last(path) === email);
   const [project] = cloud.all('projects').find(([, { projectNumber }]) => projectNumber === number) ?? [];
@@ -19,19 +20,26 @@ export function accountExists(cloud: Cloud, email: string) {
 }
 
 /** `PROJECT.svc.id.goog[NAMESPACE/NAME]` is a member once a cluster of the project has Workload Identity. */
-function identityPoolExists(cloud: Cloud, member: string) {
+function identityPoolExists(cloud: Cloud, member: string): boolean {
   const pool = /^(.+)\[[-a-z0-9]+\/[-.a-z0-9]+\]$/.exec(member)?.[1];
-  return pool && cloud.all('clusters').some(([, each]) => each.workloadIdentityConfig?.workloadPool === pool);
+  return (
+    !!pool && cloud.all('clusters').some(([, each]) => each.workloadIdentityConfig?.workloadPool === pool)
+  );
 }
 
 /** In an account's path, `-` stands for the project that its email names. */
-const withProject = (path: string) =>
+const withProject = (path: string): string =>
   path.replace(/^projects\/-(\/serviceAccounts\/.*@([^.]+).*)/, 'projects/$2$1');
 
-const bindingsOf = (cloud: Cloud, path: string) => cloud.find(`${path}/iam/policy`)?.bindings ?? [];
+const bindingsOf = (cloud: Cloud, path: string): Json[] => cloud.find(`${path}/iam/policy`)?.bindings ?? [];
 
 /** A group acts as the project's cloudservices account, and GKE as its own agent too. */
-export function checkSharedVpc(cloud: Cloud, project: string, subnetwork: string, route: 'compute' | 'gke') {
+export function checkSharedVpc(
+  cloud: Cloud,
+  project: string,
+  subnetwork: string,
+  route: 'compute' | 'gke',
+): void {
   const host = projectOf(subnetwork);
   if (host === project) return;
   const { projectNumber } = cloud.get(project);
@@ -49,13 +57,13 @@ export function checkSharedVpc(cloud: Cloud, project: string, subnetwork: string
   }
 }
 
-function getPolicy(cloud: Cloud, path: string) {
+function getPolicy(cloud: Cloud, path: string): Json {
   cloud.get(path);
   return { version: 3, etag: 'ACAB', bindings: bindingsOf(cloud, path) };
 }
 
-function setPolicy(cloud: Cloud, path: string, { bindings = [], version }: any) {
-  const present = getPolicy(cloud, path).bindings.flatMap(({ members }) => members);
+function setPolicy(cloud: Cloud, path: string, { bindings = [], version }: Json): Json {
+  const present = getPolicy(cloud, path).bindings.flatMap(({ members }: Json) => members);
   for (const { members, condition } of bindings) {
     check(!condition || version === 3, 'A policy with conditions must have version 3.');
     check(
@@ -64,7 +72,7 @@ function setPolicy(cloud: Cloud, path: string, { bindings = [], version }: any) 
         cloud.get(path).iamConfiguration?.uniformBucketLevelAccess?.enabled,
       'To set IAM conditions in this bucket, enable uniform bucket-level access.',
     );
-    for (const member of members.filter((each) => !present.includes(each))) {
+    for (const member of members.filter((each: string) => !present.includes(each))) {
       const [kind, email] = member.split(':');
       check(
         kind !== 'serviceAccount' || accountExists(cloud, email) || identityPoolExists(cloud, email),

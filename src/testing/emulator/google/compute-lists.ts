@@ -1,21 +1,22 @@
 /** The lists that span a project: Compute Engine's aggregated ones, with the hosts that groups make, and GKE's clusters. */
+import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { link, pathOf } from './compute';
 import { readCluster } from './gke-clusters';
-import type { Service } from './routes';
+import type { Request, Service } from './routes';
 import { idIn, last, projectOf, regionOf } from './service';
 
 /** Google may return fewer than were asked for, so a small page makes every client follow the tokens. */
 const PAGE_SIZE = 3;
 const CREATED = '2026-01-01T00:00:00.000-08:00';
-const KINDS = {
+const KINDS: Record<string, string> = {
   instances: 'instance',
   instanceGroupManagers: 'instanceGroupManager',
   instanceTemplates: 'instanceTemplate',
 };
 
 /** A group that has a workload policy reports that policy's topology. */
-function statusIn(cloud: Cloud, pool: string, placementPolicy) {
+function statusIn(cloud: Cloud, pool: string, placementPolicy?: Json): Json | undefined {
   const { workloadPolicy } =
     cloud.find(
       `${projectOf(pool)}/regions/${regionOf(idIn('locations', pool)!)}/resourcePolicies/${placementPolicy?.policyName}`,
@@ -28,11 +29,11 @@ function statusIn(cloud: Cloud, pool: string, placementPolicy) {
 }
 
 /** Every managed group, GKE's own included, with what its hosts are made from. */
-function groupsOf(cloud: Cloud) {
+function groupsOf(cloud: Cloud): Json[] {
   const ofPools = cloud
     .all('nodePools')
     .flatMap(([path, { instanceGroupUrls, nodeCount, config, placementPolicy }]) =>
-      instanceGroupUrls.map((selfLink) => ({
+      instanceGroupUrls.map((selfLink: string) => ({
         group: {
           name: last(selfLink),
           selfLink,
@@ -55,7 +56,7 @@ function groupsOf(cloud: Cloud) {
 }
 
 /** A group's host names its group in `created-by`, under the project's number. */
-function hostsOf(cloud: Cloud, { group, host }) {
+function hostsOf(cloud: Cloud, { group, host }: Json): Json[] {
   const path = pathOf(group.selfLink, group.selfLink);
   const zone = `${projectOf(path)}/zones/${idIn('zones', path)}`;
   const creator = path.replace(projectOf(path), `projects/${cloud.get(projectOf(path)).projectNumber}`);
@@ -70,15 +71,15 @@ function hostsOf(cloud: Cloud, { group, host }) {
   }));
 }
 
-function everything(cloud: Cloud, collection: string) {
+function everything(cloud: Cloud, collection: string): Json[] {
   if (collection === 'instanceGroupManagers') return groupsOf(cloud).map(({ group }) => group);
   const made = collection === 'instances' ? groupsOf(cloud).flatMap((each) => hostsOf(cloud, each)) : [];
   return [...cloud.all(collection).map(([, resource]) => resource), ...made];
 }
 
-const scopeOf = ({ selfLink }) => /\/(zones\/[^/]+|regions\/[^/]+|global)\//.exec(selfLink)![1];
+const scopeOf = ({ selfLink }: Json): string => /\/(zones\/[^/]+|regions\/[^/]+|global)\//.exec(selfLink)![1];
 
-function aggregatedList(cloud: Cloud, { path, query }) {
+function aggregatedList(cloud: Cloud, { path, query }: Request): Json {
   const [project, collection] = [projectOf(path), last(path)];
   cloud.get(project);
   const unreachables = cloud.unreachableZones.map((zone) => `zones/${zone}`);
@@ -87,7 +88,7 @@ function aggregatedList(cloud: Cloud, { path, query }) {
   );
   const start = Number(query.get('pageToken') ?? 0);
   // A scope with nothing on this page has a warning in place of its list.
-  const items: any = { 'zones/asia-east1-c': { warning: { code: 'NO_RESULTS_ON_PAGE' } } };
+  const items: Json = { 'zones/asia-east1-c': { warning: { code: 'NO_RESULTS_ON_PAGE' } } };
   for (const each of all.slice(start, start + PAGE_SIZE))
     (items[scopeOf(each)] ??= { [collection]: [] })[collection].push(each);
   return {
