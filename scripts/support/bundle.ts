@@ -23,7 +23,10 @@ const PROVIDER = {
   minify: true,
   external: ['@grpc/proto-loader'],
   supported: { 'dynamic-import': false },
-  plugins: leaving(/\/google-transport\.js$/, './google-transport.cjs'),
+  plugins: [
+    ...leaving(/\/google-transport\.js$/, './google-transport.cjs'),
+    ...leaving(/^\.\/service\.js$/, './service.cjs'),
+  ],
 };
 
 export const SCHEMAS = 'kubernetes-schemas.json';
@@ -54,7 +57,9 @@ const BUNDLES: [source: string, output: string, options?: BuildOptions][] = [
   ['index.ts', 'index.js', LIBRARY],
   ['testing/index.ts', 'testing.js'],
   ['runs/code/archive.ts', 'run/archive.cjs'],
-  ['plugin/main.ts', 'provider/provider.cjs', PROVIDER],
+  ['plugin/start.ts', 'provider/provider.cjs', PROVIDER],
+  ['plugin/main.ts', 'provider/main.cjs', PROVIDER],
+  ['plugin/service.ts', 'provider/service.cjs', PROVIDER],
   ['tpu-api/google-transport.ts', 'provider/google-transport.cjs', PROVIDER],
   ['bin/cdktf-google-tpu.ts', 'cdktf-google-tpu.js', COMMAND],
   ['cli/keep/job/main.ts', 'run/keeper.cjs', KEEPER],

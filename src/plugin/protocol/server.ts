@@ -1,15 +1,11 @@
+import type { Duplex } from 'node:stream';
 import { type handleUnaryCall, Server, ServerCredentials } from '@grpc/grpc-js';
 import { message, PROVIDER_METHODS } from './messages';
-import { listenForTerraform } from './mutual-tls';
 
 export type Handlers = Record<keyof typeof PROVIDER_METHODS, (request: never) => object | Promise<object>>;
 
-/** Serves gRPC behind mutual TLS, and returns the handshake line. */
-export async function serve(
-  handlers: Handlers,
-  clientCertificate: string,
-  onShutdown: () => void,
-): Promise<string> {
+/** Returns what serves gRPC on a connection, which the caller has authenticated. */
+export function grpcServer(handlers: Handlers, onShutdown: () => void): (connection: Duplex) => void {
   const server = new Server({
     'grpc.enable_channelz': 0,
     'grpc.max_receive_message_length': -1,
@@ -31,8 +27,5 @@ export async function serve(
   register('/plugin.GRPCController/Shutdown', ['Empty', 'Empty'], () => setImmediate(onShutdown));
 
   const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
-  const { port, certificate } = await listenForTerraform(clientCertificate, (socket) =>
-    injector.injectConnection(socket),
-  );
-  return `1|6|tcp|127.0.0.1:${port}|grpc|${certificate.toString('base64').replace(/=+$/, '')}`;
+  return (connection) => injector.injectConnection(connection);
 }
