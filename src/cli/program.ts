@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { adoptCommand } from './adopt/command';
+import { doctorCommand } from './doctor/command';
 import { emulatorCommand } from './emulator/command';
 import { initCommand } from './init/command';
 import { manifestIn } from './init/package-source';
@@ -28,6 +29,7 @@ export const program = (packageRoot: string, synthesize: Synthesize): Command =>
   new Command('cdktf-google-tpu')
     .description('See, adopt, clean up and keep Google Cloud TPUs, and follow the jobs on them.')
     .version(manifestIn(packageRoot).version)
+    .addCommand(doctorCommand())
     .addCommand(lsCommand())
     .addCommand(adoptCommand())
     .addCommand(pruneCommand())

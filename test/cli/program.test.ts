@@ -2,7 +2,7 @@ import { useCommand } from '../support/command';
 
 const { world, command } = useCommand();
 
-test.each(['', 'ls', 'adopt', 'prune', 'keep', 'init', 'emulator', 'smoke-test'])(
+test.each(['', 'doctor', 'ls', 'adopt', 'prune', 'keep', 'init', 'emulator', 'smoke-test'])(
   'the help of "%s" goes to stdout, with examples',
   async (name) => {
     expect(await command.run(`${name} --help`)).toEqual({

@@ -74,7 +74,8 @@ export async function listCloudTpus(
   };
 }
 
-async function listZone({ tpus: api, project }: Google, zone: string): Promise<CloudTpuListing> {
+/** It throws if the zone cannot be read. `-` stands for all. */
+export async function listZone({ tpus: api, project }: Google, zone: string): Promise<CloudTpuListing> {
   const [requests, nodes] = await Promise.all([
     api.list('queuedResources', { project, zone }),
     api.list('nodes', { project, zone }),

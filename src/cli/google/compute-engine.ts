@@ -1,6 +1,7 @@
-/** What `ls` reads of Compute Engine, in the API's own names. */
+/** What the command reads of Compute Engine, in the API's own names. */
 import { lastSegment, segmentAfter } from '../../formats/resource-paths';
 import type { Connection } from '../../tpu-api/connection';
+import { ApiError } from '../../tpu-api/errors';
 import { allPages } from '../../tpu-api/pages';
 
 type Labels = Readonly<Record<string, string>>;
@@ -118,4 +119,29 @@ async function aggregated<C extends keyof Collections>(
     unreachable.push(...(page.unreachables ?? []));
   }
   return { items, unreachable };
+}
+
+/** Google answers 400 for a zone that does not exist, and 404 for a machine type that the zone lacks. */
+export async function hasMachineType(
+  connection: Connection,
+  project: string,
+  zone: string,
+  name: string,
+): Promise<boolean> {
+  const path = ['projects', project, 'zones', zone, 'machineTypes', name].map(encodeURIComponent).join('/');
+  try {
+    await connection.call<{ name: string }>(
+      { method: 'GET', url: `/${path}` },
+      { accepts: (type) => type.name === name },
+    );
+    return true;
+  } catch (error) {
+    const { code, message = '' } = error instanceof ApiError ? error.status : {};
+    if (
+      (code === 404 && message.includes('/machineTypes/')) ||
+      (code === 400 && /unknown zone/i.test(message))
+    )
+      return false;
+    throw error;
+  }
 }

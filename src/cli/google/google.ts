@@ -32,12 +32,42 @@ const APIS = {
     role: 'run.viewer',
     variable: 'GOOGLE_CLOUD_RUN_V2_CUSTOM_ENDPOINT',
   },
-} as const satisfies Record<Route | 'run', object>;
+  'service-usage': {
+    title: 'Service Usage',
+    service: 'serviceusage',
+    role: 'serviceusage.serviceUsageViewer',
+    variable: 'GOOGLE_SERVICE_USAGE_CUSTOM_ENDPOINT',
+  },
+  'resource-manager': {
+    title: 'Resource Manager',
+    service: 'cloudresourcemanager',
+    role: 'browser',
+    variable: 'GOOGLE_RESOURCE_MANAGER_CUSTOM_ENDPOINT',
+  },
+  iam: {
+    title: 'IAM',
+    service: 'iam',
+    role: 'iam.serviceAccountViewer',
+    variable: 'GOOGLE_IAM_CUSTOM_ENDPOINT',
+  },
+  storage: {
+    title: 'Cloud Storage',
+    service: 'storage',
+    role: 'storage.objectViewer',
+    variable: 'GOOGLE_STORAGE_CUSTOM_ENDPOINT',
+  },
+} as const;
+export type Api = keyof typeof APIS;
 const BASE_URLS = {
   compute: 'https://compute.googleapis.com/compute/v1',
   gke: 'https://container.googleapis.com/v1',
   run: 'https://run.googleapis.com/v2',
+  // Services and quotas are in different versions of it, so its calls name theirs.
+  'service-usage': 'https://serviceusage.googleapis.com',
+  'resource-manager': 'https://cloudresourcemanager.googleapis.com/v1',
+  iam: 'https://iam.googleapis.com/v1',
 };
+const OPENID_URL = 'https://openidconnect.googleapis.com/v1';
 
 /** A part of the project that a listing lacks. */
 export interface NotRead {
@@ -64,10 +94,12 @@ export class Google {
   /** One for each endpoint, since a transport holds its login. */
   private readonly transports = new Map<string, Transport>();
 
+  /** `environment` has the variables of the custom endpoints. */
   constructor(
     public readonly settings: Settings,
     public readonly project: string,
     private readonly stop: AbortSignal = new AbortController().signal,
+    private readonly environment: NodeJS.ProcessEnv = process.env,
   ) {}
 
   /** It reads through v2alpha1, which has every field. Take one for each task, since its polls slow down as it is used. */
@@ -76,10 +108,14 @@ export class Google {
   }
 
   /** Undefined while TPUs go to an emulator and this API has no endpoint of its own, so that Google is not called. */
-  public connectionFor(route: keyof typeof BASE_URLS): Connection | undefined {
-    const custom = process.env[APIS[route].variable]?.trim().replace(/\/+$/, '');
-    const endpoint = custom || (this.settings.endpoint === GOOGLE_ENDPOINT && BASE_URLS[route]);
+  public connectionFor(api: Api): Connection | undefined {
+    const endpoint = this.endpointOf(api);
     return endpoint ? this.connectionTo(endpoint) : undefined;
+  }
+
+  /** It tells whose a token is. The google provider has no other endpoint for it, so an emulator's user is not known. */
+  public get openId(): Connection | undefined {
+    return this.settings.endpoint === GOOGLE_ENDPOINT ? this.connectionTo(OPENID_URL) : undefined;
   }
 
   public runFolder(url: string): StorageFolder {
@@ -91,7 +127,7 @@ export class Google {
   }
 
   /** The cause and the remedy, in one line. `role` is what the call needs, if that is more than reading. */
-  public explain(error: unknown, route: keyof typeof APIS, role: string = APIS[route].role): string {
+  public explain(error: unknown, route: Api, role: string = APIS[route].role): string {
     const { message } = error as Error;
     const [summary] = message.split('\n\n');
     if (message.startsWith('Could not log in')) return oneLine(`${summary} ${LOG_IN}`);
@@ -109,6 +145,14 @@ export class Google {
     return oneLine(`${error.diagnosis.message.replace(/[^.]$/, '$&.')} ${remedies[cause] ?? remedy}`);
   }
 
+  private endpointOf(api: Api): string | undefined {
+    if (api === 'cloud-tpu') return this.settings.endpoint;
+    if (api === 'storage') return this.settings.storageEndpoint;
+    const custom = this.environment[APIS[api].variable]?.trim().replace(/\/+$/, '');
+    if (custom) return api === 'service-usage' ? custom.replace(/\/v1$/, '') : custom;
+    return this.settings.endpoint === GOOGLE_ENDPOINT ? BASE_URLS[api] : undefined;
+  }
+
   private connectionTo(endpoint: string): Connection {
     const transport = this.transports.get(endpoint) ?? lazyTransport({ ...this.settings, endpoint });
     this.transports.set(endpoint, transport);
@@ -117,11 +161,12 @@ export class Google {
   }
 }
 
-export const skipped = (route: Route): NotRead => ({
-  route,
-  reason: `TPUAPI_ENDPOINT is not Google's, and ${APIS[route].variable} is not set.`,
-  wasSkipped: true,
-});
+export const serviceOf = (api: Api): string => APIS[api].service;
+
+export const whySkipped = (api: Api): string =>
+  `TPUAPI_ENDPOINT is not Google's, and ${APIS[api].variable} is not set.`;
+
+export const skipped = (route: Route): NotRead => ({ route, reason: whySkipped(route), wasSkipped: true });
 
 export const unreachable = (route: Route, zone: string): NotRead => ({
   route,

@@ -14,7 +14,7 @@ const WAITS_FOR = {
   [CapacityType.RESERVED]: 'room in its reservation',
 };
 
-function shapeOfNode({ acceleratorType, acceleratorConfig = {} }: NodeBody): Shape {
+export function shapeOfNode({ acceleratorType, acceleratorConfig = {} }: NodeBody): Shape {
   if (acceleratorType) return shapeOfType(acceleratorType);
   const { type = '', topology = '' } = acceleratorConfig;
   const generation = generationNamed(type);

@@ -34,7 +34,7 @@ const activityOf = ({ status = '' }: Instance): Activity => ACTIVITIES[status] ?
 const machineOf = ({ machineType = '' }: Host = {}): string => lastSegment(machineType);
 const isTpu = (host: Host | undefined): boolean => /^(ct|tpu)\d/.test(machineOf(host));
 
-function capacityTypeOf({ scheduling = {}, reservationAffinity }: Host): CapacityType {
+export function capacityTypeOf({ scheduling = {}, reservationAffinity }: Host): CapacityType {
   if (scheduling.provisioningModel === 'FLEX_START') return CapacityType.FLEX_START;
   if (scheduling.provisioningModel === 'SPOT' || scheduling.preemptible) return CapacityType.SPOT;
   return reservationAffinity?.consumeReservationType === 'SPECIFIC_RESERVATION'

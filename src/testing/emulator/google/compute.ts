@@ -85,7 +85,7 @@ export const computeBasics: Service = {
     ['GET', /^compute\/v1\/.*\/operations\/([^/]+)$/, (cloud, { path }) => cloud.operation(path)],
     [
       'GET',
-      /^compute\/v1\/(projects\/[^/]+\/zones\/[^/]+(?:\/(?:machineTypes|diskTypes)\/[^/]+)?)$/,
+      /^compute\/v1\/(projects\/[^/]+\/zones\/[^/]+(?:\/diskTypes\/[^/]+)?)$/,
       (_, { path }) => ({
         name: last(path),
         selfLink: link(path),

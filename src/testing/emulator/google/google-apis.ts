@@ -1,4 +1,5 @@
 import type { Json } from '../http';
+import { allowances } from './allowances';
 import { Cloud } from './cloud';
 import { cloudRun } from './cloud-run';
 import { computeBasics } from './compute';
@@ -12,12 +13,15 @@ import { clusters } from './gke-clusters';
 import { pools } from './gke-pools';
 import { iam } from './iam';
 import { monitoring } from './monitoring';
+import { permissions } from './permissions';
 import { projects } from './projects';
 import type { Build, Request } from './routes';
 import { collectionOf, Refusal } from './service';
 import { storage } from './storage';
 
 const SERVICES = [
+  allowances,
+  permissions,
   iam,
   projects,
   storage,

@@ -5,7 +5,11 @@ import { link } from './compute';
 import type { Build, Service } from './routes';
 import { last } from './service';
 
-const USUAL_APIS = ['compute', 'container', 'tpu'].map((api) => `${api}.googleapis.com`);
+/** Those that the emulator serves, so that a project is ready for any stack. */
+const USUAL_APIS =
+  'artifactregistry cloudresourcemanager cloudscheduler compute container file iam lustre monitoring run secretmanager servicenetworking storage tpu'
+    .split(' ')
+    .map((api) => `${api}.googleapis.com`);
 
 function enable(cloud: Cloud, project: string, services: string[]): Json {
   for (const name of services.map((service) => `${project}/services/${service}`))
