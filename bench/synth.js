@@ -11,17 +11,15 @@ function withGoogle(stack) {
 }
 
 function withBeta(stack) {
-  new (beta('provider').GoogleBetaProvider)(stack, 'google', LOCATION);
+  withGoogle(stack);
+  new (beta('provider').GoogleBetaProvider)(stack, 'google-beta', LOCATION);
 }
 
 function library(stack, { isCloudTpu }) {
   const tpu = require('cdktf-google-tpu');
-  if (isCloudTpu) {
-    new tpu.TpuApiProvider(stack, 'tpu', LOCATION);
-  } else {
-    withGoogle(stack);
-    tpu.ProviderVersions.google(stack, '~> 7.28');
-  }
+  withGoogle(stack);
+  if (isCloudTpu) new tpu.TpuApiProvider(stack, 'tpu');
+  else tpu.ProviderVersions.google(stack, '~> 7.28');
   return tpu;
 }
 
@@ -122,7 +120,6 @@ const KINDS = {
       });
   },
   'a grant each'(stack) {
-    withGoogle(stack);
     const { TpuBucket, TpuIdentity, TpuVm } = library(stack, { isCloudTpu: true });
     const identity = new TpuIdentity(stack, 'trainer');
     return (name) => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { writeAgent } from './agent';
 import { writeBundledPackages } from './bundled-packages';
+import { writeLibrary } from './library';
 import { hashOf, unlessCurrent } from './once';
 import { ROOT } from './root';
 
@@ -30,12 +31,13 @@ const PROVIDER = {
 };
 
 export const SCHEMAS = 'kubernetes-schemas.json';
-const LIBRARY = {
+/** `dist` is that folder as the bundle sees it. */
+const library = (dist: string): BuildOptions => ({
   plugins: [
-    ...leaving(/^\.\/schemas\.json$/, `./${SCHEMAS}`),
-    ...leaving(/^\.\/archive$/, './run/archive.cjs'),
+    ...leaving(/^\.\/schemas\.json$/, `${dist}/${SCHEMAS}`),
+    ...leaving(/^\.\/archive$/, `${dist}/run/archive.cjs`),
   ],
-};
+});
 
 // In a keeper's bundle it stands beside the provider's folder, as the command does in dist/.
 const KEEPER = {
@@ -54,7 +56,6 @@ const COMMAND = {
 };
 
 const BUNDLES: [source: string, output: string, options?: BuildOptions][] = [
-  ['index.ts', 'index.js', LIBRARY],
   ['testing/index.ts', 'testing.js'],
   ['runs/code/archive.ts', 'run/archive.cjs'],
   ['plugin/start.ts', 'provider/provider.cjs', PROVIDER],
@@ -79,7 +80,7 @@ const SHARED: BuildOptions = {
 };
 
 export const bundleForJsii = (outfile: string): Promise<unknown> =>
-  build({ ...SHARED, ...LIBRARY, entryPoints: ['src/jsii/main.ts'], outfile });
+  build({ ...SHARED, ...library('.'), entryPoints: ['src/jsii/main.ts'], outfile });
 
 export const sourceHash = (): string =>
   hashOf('src', 'scripts/build.ts', 'scripts/support', 'tsconfig.json', 'package.json', 'package-lock.json');
@@ -91,8 +92,9 @@ export const bundle = (): Promise<void> =>
 async function writeBundles(): Promise<void> {
   for (const name of readdirSync(join(ROOT, 'dist')).filter((each) => !/^(\.|types$)/.test(each)))
     rmSync(join(ROOT, 'dist', name), { recursive: true });
-  const results = await Promise.all(
-    BUNDLES.map(([source, output, options]) =>
+  const results = await Promise.all([
+    writeLibrary({ ...SHARED, ...library('..') }),
+    ...BUNDLES.map(([source, output, options]) =>
       build({
         ...SHARED,
         entryPoints: [`src/${source}`],
@@ -101,7 +103,7 @@ async function writeBundles(): Promise<void> {
         ...options,
       }),
     ),
-  );
+  ]);
   for (const [, output, options] of BUNDLES)
     if (options === COMMAND) chmodSync(join(ROOT, 'dist', output), 0o755);
   copyFileSync(join(ROOT, 'src/gke/kubernetes/patches/schemas.json'), join(ROOT, 'dist', SCHEMAS));

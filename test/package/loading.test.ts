@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { buildSync } from 'esbuild';
 import { ROOT } from '../../scripts/support/root';
+import * as source from '../../src';
 
-function modulesAfter(program) {
+function modulesAfter(program, wanted = /@cdktf\/provider-.*|dist\/(provider|.*schemas.json)/) {
   const script = `${program}; console.log(JSON.stringify(Object.keys(require.cache)))`;
   // Importing a provider's index would need several times this heap.
   const loaded = JSON.parse(
@@ -15,10 +17,7 @@ function modulesAfter(program) {
       encoding: 'utf8',
     }),
   );
-  return loaded.flatMap(
-    (path) =>
-      /@cdktf\/provider-.*|dist\/(provider|.*schemas.json)/.exec(path.replaceAll('\\', '/'))?.[0] ?? [],
-  );
+  return loaded.flatMap((path) => wanted.exec(path.replaceAll('\\', '/'))?.[0] ?? []);
 }
 
 test('importing the package loads no provider module, and a construct loads only its own', () => {
@@ -29,14 +28,44 @@ test('importing the package loads no provider module, and a construct loads only
   expect(modulesAfter(oneNode)).toEqual(['@cdktf/provider-google/lib/tpu-node/index.js']);
 });
 
-// A bundled package never shows in require.cache. esbuild names each one in a comment instead.
-test.each([
-  ['index.js', ['date-fns', 'fastest-levenshtein', 'ipaddr.js']],
-  ['testing.js', []],
-])("%s bundles only %j, and so neither the provider's gRPC nor its login", (file, packages) => {
-  const bundled = readFileSync(join(ROOT, 'dist', file), 'utf8').match(
-    /(?<=^\/\/ .*node_modules\/)(@[^/]+\/)?[^/]+/gm,
+test('a part of the library loads when one of its exports is first read', () => {
+  const partsAfter = (name) =>
+    modulesAfter(`require('cdktf-google-tpu').${name}`, /(?<=dist\/library\/)\w+(?=\.js)/);
+  expect(['__esModule', 'QueuedResource', 'TpuJob', 'TpuRun'].map(partsAfter)).toEqual([
+    [],
+    ['tpus'],
+    ['gke'],
+    ['others'],
+  ]);
+});
+
+test('an ES module imports every export by name, and the parts share their classes', () => {
+  const program = `import * as tpu from 'cdktf-google-tpu';
+    const isShared = [tpu.TpuVm, tpu.TpuSlice, tpu.TpuNodePool].map((each) => each.prototype instanceof tpu.TpuConstruct);
+    console.log(JSON.stringify([Object.keys(tpu).filter((name) => tpu[name]), isShared]))`;
+  const [names, isShared] = JSON.parse(
+    execFileSync(process.execPath, ['--input-type=module', '-e', program], { cwd: ROOT, encoding: 'utf8' }),
   );
+  expect(names).toEqual(expect.arrayContaining(Object.keys(source)));
+  expect(isShared).toEqual([true, true, true]);
+});
+
+// A bundled package never shows in require.cache, so this asks the bundler.
+test.each([
+  ['index.ts', ['date-fns', 'fastest-levenshtein', 'ipaddr.js']],
+  ['testing/index.ts', []],
+])("%s bundles only %j, and so neither the provider's gRPC nor its login", (file, packages) => {
+  const { metafile } = buildSync({
+    entryPoints: [join(ROOT, 'src', file)],
+    bundle: true,
+    platform: 'node',
+    external: ['cdktf', 'constructs', '@cdktf/*', 'cdktf-google-tpu', './archive'],
+    write: false,
+    metafile: true,
+  });
+  const bundled = Object.keys(metafile.inputs)
+    .join('\n')
+    .match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/g);
   expect([...new Set(bundled)].sort()).toEqual(packages);
 });
 
@@ -69,7 +98,8 @@ test("Kubernetes' schemas load only for a patch", () => {
 test('without those bindings, a job that is to be deployed says what to install', () => {
   const cwd = mkdtempSync(join(tmpdir(), 'no-helm-'));
   mkdirSync(join(cwd, 'node_modules/@cdktf'), { recursive: true });
-  copyFileSync(join(ROOT, 'dist/index.js'), join(cwd, 'node_modules/cdktf-google-tpu.js'));
+  for (const path of ['index.js', 'library'])
+    cpSync(join(ROOT, 'dist', path), join(cwd, 'node_modules/cdktf-google-tpu', path), { recursive: true });
   for (const name of ['cdktf', 'constructs', '@cdktf/provider-google'])
     symlinkSync(join(ROOT, 'node_modules', name), join(cwd, 'node_modules', name));
   const program = `${ON_GKE}; try { addJob('job', true) } catch (error) { console.log(error.message) }`;
@@ -79,5 +109,9 @@ test('without those bindings, a job that is to be deployed says what to install'
 });
 
 test('the bundle is ASCII, since one other character makes Node decode and parse all of it more slowly', () => {
-  expect(readFileSync(join(ROOT, 'dist/index.js'), 'utf8').match(/.*\P{ASCII}.*/gu)).toBeNull();
+  const folder = join(ROOT, 'dist/library');
+  const text = readdirSync(folder)
+    .map((file) => readFileSync(join(folder, file), 'utf8'))
+    .join('');
+  expect(text.match(/.*\P{ASCII}.*/gu)).toBeNull();
 });

@@ -71,7 +71,7 @@ async function expectToDeploy(cwd, nodeFolder, cli = tool('cdktf')) {
 }
 
 test('the tarball holds only what users need, and passes publint and arethetypeswrong', async () => {
-  expect(packed.filter((path) => !path.endsWith('.d.ts')).sort()).toEqual([
+  expect(packed.filter((path) => !/\.d\.ts$|^dist\/library\/[\w-]+\.js$/.test(path)).sort()).toEqual([
     ...[
       'CHANGELOG.md',
       'LICENSE',
