@@ -3,7 +3,8 @@ import { publicSurface } from './public-surface';
 
 /** Each class that users call, under the page that explains it. */
 const GUIDES: [title: string, file: string, classes: string[]][] = [
-  ['Get a TPU', 'get-a-tpu.md', ['TpuVm', 'QueuedResource', 'TpuFleet', 'TpuSlice', 'TpuNode']],
+  ['Get a TPU', 'get-a-tpu.md', ['TpuVm', 'QueuedResource', 'TpuFleet', 'TpuNode']],
+  ['Compute Engine', 'compute-engine.md', ['TpuSlice']],
   ['The bundled provider', 'provider.md', ['TpuApiProvider']],
   ['Installing', 'installing.md', ['ProviderVersions']],
   ['Shapes', 'shapes.md', ['Accelerator']],
@@ -11,11 +12,12 @@ const GUIDES: [title: string, file: string, classes: string[]][] = [
   ['Startup scripts', 'startup-scripts.md', ['StartupScript']],
   ['Run a job', 'runs.md', ['TpuRun']],
   ['The keeper', 'keeper.md', ['TpuKeeper']],
-  ['Clusters and pools', 'gke.md', ['TpuCluster', 'TpuNodePool', 'TpuComputeClass', 'CpuPool']],
-  ['Training', 'gke-training.md', ['TpuJob']],
+  ['Clusters and pools', 'gke.md', ['TpuCluster', 'TpuNodePool', 'CpuPool']],
+  ['Compute classes', 'compute-classes.md', ['TpuComputeClass']],
+  ['Run a job on GKE', 'gke-training.md', ['TpuJob']],
   ['Share a cluster', 'shared-cluster.md', ['TpuQueues', 'TpuTeam']],
   ['Patches, manifests and charts', 'patches.md', ['HelmChart']],
-  ['Serving', 'gke-serving.md', ['TpuService', 'VllmService']],
+  ['Serve a model', 'gke-serving.md', ['TpuService', 'VllmService']],
   ['Storage', 'storage.md', ['TpuFileSystem', 'TpuDisk', 'TpuClaim']],
   ['Cost', 'cost.md', ['TpuReport', 'TpuBudget', 'TpuReservation']],
   ['Alerts', 'alerts.md', ['TpuAlerts']],
