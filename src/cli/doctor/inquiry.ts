@@ -2,7 +2,7 @@
 import { lastSegment } from '../../formats/resource-paths';
 import type { Connection } from '../../tpu-api/connection';
 import { ApiError, consumerOf } from '../../tpu-api/errors';
-import { type Api, type Google, serviceOf, whySkipped } from '../google/google';
+import { type Api, type Google, serviceOf, whyDenied, whySkipped } from '../google/google';
 import { accountOf } from '../google/iam';
 import { type Check, couldNotTell, type Finding, stops, word } from './finding';
 
@@ -128,6 +128,8 @@ export class Inquiry {
       this.tpuApiDisabledIn.set(google, lastSegment(consumerOf(refusal.status) ?? project));
     if (cause === 'api-disabled' && ['cloud-tpu', 'compute', 'gke'].includes(api))
       return whileDisabled(serviceOf(api));
-    return new Doubt(google.explain(error, api), refusal.status.code);
+    // Google names the permission of each call, and one role has them all.
+    const lacksRole = /permission '[\w.]+' denied|required '[\w.]+' permission/i.test(message);
+    return new Doubt(lacksRole ? whyDenied(api, project) : google.explain(error, api), refusal.status.code);
   }
 }

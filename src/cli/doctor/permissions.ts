@@ -3,7 +3,7 @@ import { lastSegment, segmentAfter } from '../../formats/resource-paths';
 import type { Google } from '../google/google';
 import { defaultAccountOf, heldOn, heldOnBucket } from '../google/iam';
 import { isReference } from '../stack/stack';
-import { counted } from '../terminal';
+
 import type { ProjectApis } from './apis';
 import { couldNotTell, type Finding, groupedBy, note, ok, some, stops, unique, word } from './finding';
 import { Doubt, type Inquiry } from './inquiry';
@@ -205,8 +205,6 @@ export async function checkPermissions(setting: Setting, inquiry: Inquiry): Prom
     ...(strangers.length > 0
       ? [couldNotTell(['apis', 'permissions'], `The library does not know what ${some(strangers)} needs.`)]
       : []),
-    ...(count > 0 && byRole.length === 0
-      ? [ok('permissions', `the ${counted(count, 'permission')} that its resources need`)]
-      : []),
+    ...(count > 0 && byRole.length === 0 ? [ok('permissions', `${count} of ${count} granted`)] : []),
   ];
 }

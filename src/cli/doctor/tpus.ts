@@ -1,5 +1,4 @@
 /** Whether each TPU of the stack has a place that offers its type and has quota for it. */
-import { CAPACITY_NAMES } from '../../contract/capacity-type';
 import { lastSegment } from '../../formats/resource-paths';
 import type { StateResource } from '../stack/state';
 import type { Demand, Place } from './demands';
@@ -103,16 +102,9 @@ function placeAmongOptions({ demand: { address }, copies, prospects }: Candidate
     const [shortfall] = ledger.shortfallsWith(charges);
     return refusal ?? (shortfall && stops('quota', `The stack needs ${shortfall.message}`, shortfall.remedy));
   };
-  const closed = prospects.flatMap((prospect) => {
-    const fault = faultOf(prospect);
-    const { zone, capacityType = '' } = prospect.place ?? {};
-    const where = [zone, CAPACITY_NAMES[capacityType] && `(${CAPACITY_NAMES[capacityType]})`]
-      .filter(Boolean)
-      .join(' ');
-    return fault
-      ? note(fault.checks, `${address} cannot have its option in ${where}, and has others. ${fault.message}`)
-      : [];
-  });
+  const closed = prospects
+    .flatMap((prospect) => faultOf(prospect) ?? [])
+    .map(({ checks, message }) => note(checks, `${message} So ${address} has fewer options.`));
   const ranked = [...prospects].sort((a, b) => Math.sign(a.doubts.length) - Math.sign(b.doubts.length));
   const chosen = new Set<Prospect>();
   for (let copy = 0; copy < copies; copy++) {

@@ -163,6 +163,9 @@ export class Google {
 
 export const serviceOf = (api: Api): string => APIS[api].service;
 
+export const whyDenied = (api: Api, project: string): string =>
+  `Reading ${APIS[api].service}.googleapis.com needs roles/${APIS[api].role} on project ${project}.`;
+
 export const whySkipped = (api: Api): string =>
   `TPUAPI_ENDPOINT is not Google's, and ${APIS[api].variable} is not set.`;
 

@@ -39,7 +39,7 @@ test('a healthy project gets a line for each check and exit code 0, and nothing 
     '  ok  login: accepted',
     '  ok  project: my-project',
     '  ok  apis: compute, tpu',
-    '  ok  permissions: the 3 permissions that its resources need',
+    '  ok  permissions: 3 of 3 granted',
     '  ok  types: v6e-4 in us-east5-a',
     '  ok  quota: 4 on-demand v6e cores in us-east5-a, of 512 free',
     '',

@@ -32,7 +32,7 @@ jest.mock('../../../src/tpu-api/lazy-transport', () => ({
     async send({ method, url, body }) {
       sent.push({ method, url: endpoint + url, token: accessToken });
       if (!endpoint.startsWith('http://127.0.0.1:'))
-        return { status: 200, text: JSON.stringify(answerAsGoogle!(endpoint + url)) };
+        return { status: 200, text: JSON.stringify(answerAsGoogle!(endpoint + url)), headers: new Headers() };
       const headers = { authorization: 'Bearer test' };
       const response = await fetch(endpoint + url, { method, headers, body: JSON.stringify(body) });
       return { status: response.status, text: await response.text(), headers: response.headers };
@@ -275,6 +275,19 @@ describe("the state's bucket", () => {
     expect(await amiss(build)).toEqual([
       "stops state: The state's bucket gs://states does not exist. | gcloud storage buckets create gs://states --project=my-project --uniform-bucket-level-access",
     ]);
+  });
+
+  test('holds the state of the workspace, which tells what is deployed', async () => {
+    lacks('iam.serviceAccounts.create');
+    const resources = [{ mode: 'managed', type: 'google_service_account', name: 'identity', instances: [] }];
+    answerAsGoogle = (url) =>
+      url.endsWith('/b/states/o/app%2Fprod.tfstate?alt=media')
+        ? { resources }
+        : { permissions: new URL(url).searchParams.getAll('permissions') };
+    const folder = stackWith((stack) => [build(stack), new TpuIdentity(stack, 'identity')]);
+    const env = { GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT: 'https://storage.invalid/storage/v1/' };
+    expect(await amissIn(folder, env)).toEqual(like(/^stops permissions/));
+    expect(await amissIn(folder, { ...env, TF_WORKSPACE: 'prod' })).toEqual(like(/^note permissions/));
   });
 
   test('must be writable', async () => {
@@ -615,7 +628,7 @@ describe('capacityOptions', () => {
     expect(await amissIn(folder)).toEqual(
       like(
         /^note types: .*us-east5-a does not offer v6e-4/,
-        /^note quota: .*us-east1-d \(Spot\).* 4 preemptible v6e cores/,
+        /^note quota: .* 4 preemptible v6e cores in us-east1,.* So tpuapi_node.vm has fewer options/,
       ),
     );
     quota('tpu-v6e', { limit: 0 });
@@ -698,6 +711,13 @@ describe('it could not tell', () => {
         /^could-not-tell quota: Google shows no quota tpu.googleapis.com\/tpu-v6e /,
       ),
     );
+  });
+
+  test('when the login may not read the TPUs, in one line', async () => {
+    world.emulator.inject({ kind: 'PERMISSION_DENIED', times: 9 });
+    expect(await amiss(addVm)).toEqual([
+      'could-not-tell types,quota: Reading tpu.googleapis.com needs roles/tpu.viewer on project my-project.',
+    ]);
   });
 
   test('when a zone of the listing is out of reach', async () => {
