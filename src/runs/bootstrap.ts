@@ -1,7 +1,7 @@
 /** The startup script of a TPU that has a run. It is the same for every run, so that no edit of the run changes it. */
 import { readFileSync } from 'node:fs';
 import { shippedFile } from '../app/shipped-file';
-import { SUPPORT_BEGINS, SUPPORT_ENDS } from '../contract/support-block';
+import { stepsThenSupport } from '../contract/support-block';
 
 // A unit reads neither limits.conf nor /etc/environment by itself. With KillMode=mixed the agent alone gets SIGTERM,
 // and passes it on, and nothing of the job outlives it.
@@ -56,4 +56,4 @@ const END = 'END_OF_THE_STARTUP_SCRIPT_OF_THIS_TPU';
  * escaped for Terraform, and the rest has no template syntax. Changing what is outside the support block replaces users' TPUs.
  */
 export const bootstrap = (own = ''): string =>
-  `#!/bin/bash\n${SUPPORT_BEGINS}${install()}${SUPPORT_ENDS}start_run_after <<'${END}'\n${own}\n${END}\n`;
+  `#!/bin/bash\n${stepsThenSupport(`start_run_after <<'${END}'\n${own}\n${END}\n`, install())}`;

@@ -5,7 +5,7 @@
 import type { ITpuBucket, ITpuStorage } from '../../app/interfaces';
 import { shellQuote } from '../../terraform/shell';
 import { asToken } from '../../terraform/tokens';
-import { supportBlock, type Tool } from './support';
+import { type Tool, withSupport } from './support';
 
 export interface Step {
   readonly title: string;
@@ -189,6 +189,7 @@ export function renderSteps(steps: readonly Step[]): string {
   const body = steps.map(
     ({ title, shell }, index) => `startup_step='${index + 1} of ${steps.length} (${title})'\n${shell}\n`,
   );
+  const tools = steps.flatMap(({ tool }) => tool ?? []);
   return `#!/bin/bash
 set -euo pipefail
 report_failure() {
@@ -196,6 +197,5 @@ report_failure() {
   [ "$status" -eq 0 ] || echo "startup step $startup_step failed with status $status" >&2
 }
 trap report_failure EXIT
-${supportBlock(steps.flatMap(({ tool }) => tool ?? []))}
-${body.join('\n')}`;
+${withSupport(`\n${body.join('\n')}`, tools)}`;
 }

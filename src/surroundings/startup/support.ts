@@ -1,5 +1,5 @@
 /** The shell that makes the steps work on a host that has only just booted. A function named after a program wraps it. */
-import { SUPPORT_BEGINS, SUPPORT_ENDS } from '../../contract/support-block';
+import { stepsThenSupport } from '../../contract/support-block';
 import { METADATA_TTL_SECONDS, RENAME_DIR_LIMIT, USUAL_CACHE_MIB } from '../storage/fuse';
 
 const FAILURE_NOTICE = `report_outcome() {
@@ -119,11 +119,11 @@ const FUNCTIONS = {
 };
 export type Tool = keyof typeof FUNCTIONS;
 
-/** Empty for steps that are only the user's own scripts. */
-export function supportBlock(tools: readonly Tool[]): string {
-  if (tools.length === 0) return '';
+/** Steps that are only the user's own scripts need none. */
+export function withSupport(steps: string, tools: readonly Tool[]): string {
+  if (tools.length === 0) return steps;
   const retry = tools.includes('pip') || tools.includes('uv') ? RETRY_PIP : RETRY;
   const needed = tools.flatMap((tool) => FUNCTIONS[tool]).map((each) => (each === RETRY ? retry : each));
   const functions = new Set([FAILURE_NOTICE, AS_AT_LOGIN, ...needed]);
-  return `${SUPPORT_BEGINS}${[...functions].join('\n')}\n${SUPPORT_ENDS}`;
+  return stepsThenSupport(steps, `${[...functions].join('\n')}\n`);
 }

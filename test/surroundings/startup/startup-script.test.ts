@@ -62,3 +62,8 @@ test('mount gives a bucket the step that mountBucket does, and refuses what is n
     /^WRONG_TYPE storage .*TpuBucket.fromName/,
   );
 });
+
+test("a plan shows the user's script before the library's helpers", () => {
+  const { text } = StartupScript.compose([StartupScript.pipInstall(['jax']), 'python train.py']);
+  expect(text.match(/python train\.py|^retry\(\)/gm)).toEqual(['python train.py', 'retry()']);
+});
