@@ -12,7 +12,15 @@ import { bestOf } from '../ranking';
 import { decide, type Decision, type Order } from './decide';
 import { inherit } from './inheritance';
 import { Itinerary } from './itinerary';
-import { describeWait, grantedUnwanted, type HuntLog, nameStillHeld, zoneNotRead } from './messages';
+import {
+  describeLoser,
+  describeWait,
+  describeWinner,
+  grantedUnwanted,
+  type HuntLog,
+  nameStillHeld,
+  zoneNotRead,
+} from './messages';
 import { Note } from './note';
 import { type Board, carryOut } from './orders';
 import { settle } from './settle';
@@ -122,6 +130,7 @@ export class Hunt<M extends TpuModel> implements Board<M> {
       throw new Error(lines.join('\n\n'));
     }
     if (kept?.candidate && kept.attempt.phase === 'running') this.itinerary.tellFleet(kept.candidate);
+    if (kept && this.log.isHunt) this.action.report(describeWinner(kept.attempt));
     return kept?.attempt;
   }
 
@@ -182,7 +191,9 @@ export class Hunt<M extends TpuModel> implements Board<M> {
   /** Starts the order's calls, if the slot is ready for them. */
   private give(slot: Slot<M>, order: Order, kept?: Slot<M>): Promise<void> | undefined {
     if (order === 'drop') return void this.drop(slot, kept);
-    if (slot.mayExist) this.action.report(describeWait(slot.attempt, slot.candidate?.waitMs));
+    const { attempt, mayExist, candidate } = slot;
+    if (order === 'delete') this.action.report(describeLoser(attempt, kept!.attempt));
+    else if (mayExist) this.action.report(describeWait(attempt, candidate?.waitMs));
     if (order === 'wait' || !slot.isDueFor(order)) return undefined;
     slot.work = slot
       .carryOut(order, () => carryOut(this, slot, order, kept), this.patienceMs)

@@ -3,7 +3,7 @@ import type { TpuModel } from '../../../contract/state';
 import { lastSegment } from '../../../formats/resource-paths';
 import { type Diagnosis, explain } from '../../../tpu-api/errors';
 import type { ResourceName } from '../../../tpu-api/resource-name';
-import type { Phase } from '../../../tpu-api/status';
+import { isGranted, type Phase } from '../../../tpu-api/status';
 import type { Attempt } from '../attempt';
 import { describePlace, type Place } from '../candidates';
 import type { Notice } from '../outcome';
@@ -95,8 +95,8 @@ const WAITS: Record<Phase, string> = {
 };
 
 export function describeWait<M extends TpuModel>(attempt: Attempt<M>, waitMs = Infinity): string {
-  const { target, record, status } = attempt;
-  const place = describePlace({ ...record, zone: target.zone });
+  const { status } = attempt;
+  const place = placeOf(attempt);
   if (attempt.isUnanswered)
     return `Google did not answer the create in ${place}. Watching whether it arrives.`;
   if (attempt.isGivenUp && status.phase === 'queued')
@@ -105,6 +105,15 @@ export function describeWait<M extends TpuModel>(attempt: Attempt<M>, waitMs = I
     status.phase === 'queued' && waitMs < Infinity ? ` It moves on after ${duration(waitMs)}.` : '';
   return `${status.state} in ${place}. ${WAITS[status.phase]}${limit}`;
 }
+
+const placeOf = <M extends TpuModel>({ record, target }: Attempt<M>): string =>
+  describePlace({ ...record, zone: target.zone });
+
+export const describeLoser = <M extends TpuModel>(loser: Attempt<M>, winner: Attempt<M>): string =>
+  `${loser.status.state} in ${placeOf(loser)}. ${winner.target.zone} came first, so this one is being given back.`;
+
+export const describeWinner = <M extends TpuModel>(winner: Attempt<M>): string =>
+  `${isGranted(winner.phase) ? 'Granted' : 'Asked for'} in ${placeOf(winner)}. Nothing is left anywhere else.`;
 
 /** Every place that failed, with Google's reason. */
 export class HuntLog {

@@ -207,3 +207,14 @@ test('a hunt is not taken for over while the zone of its grant cannot be read', 
   cloud.setUnreachable([ZONES[0]]);
   expect(await terraform.deploy()).toBe('failed');
 });
+
+test('the last lines of such a race say which one is given back, and who won', async () => {
+  const { cloud, terraform } = hunting([{ zones: ['east1-a', 'west1-a'], race: true }]);
+  cloud.hold('PROVISIONING');
+  void cloud.sleep(60_000).then(() => cloud.release());
+  await terraform.deploy();
+  expect(terraform.progress.join('\n')).toMatch(
+    /ACTIVE in west1-a.* east1-a came first, so this one is being given back/,
+  );
+  expect(terraform.progress.at(-1)).toMatch(/^tpu: Granted in east1-a.* Nothing is left anywhere else/);
+});
