@@ -39,10 +39,16 @@ test.each(ENGINES)(
         TPUAPI_ENDPOINT: world.emulator.endpoint,
         TERRAFORM_BINARY_NAME: binary(engine),
       };
-      await world.sandbox.run(join(ROOT, 'node_modules/.bin/cdktf'), ['deploy', '--auto-approve'], {
-        cwd,
-        env,
-      });
+      const { output } = await world.sandbox.run(
+        join(ROOT, 'node_modules/.bin/cdktf'),
+        ['deploy', '--auto-approve'],
+        {
+          cwd,
+          env,
+        },
+      );
+      // Google's provider comes from a folder here, and so may have the warning.
+      expect(output).not.toMatch(/Incomplete lock file[^]*- bundled\.invalid/);
       const locks = readFileSync(join(cwd, 'cdktf.out/stacks/app/.terraform.lock.hcl'), 'utf8');
       return [...locks.matchAll(/version\s*= "(.*)"/g)].map(([, version]) => version).slice(1);
     };
