@@ -1,3 +1,5 @@
+import { beBriefIfUncaught } from './uncaught';
+
 /** One thing that a check found: an error or a warning. */
 export interface TpuProblem {
   /** The stable code of the rule, such as `INVALID_CIDR`. */
@@ -15,6 +17,8 @@ export const LANGUAGE = {
   worded: (problem: TpuProblem): TpuProblem => problem,
   onError: undefined as ((error: TpuValidationError) => void) | undefined,
   isBehindJsii: false,
+  /** How the user starts the library's command. Where npm has not installed it, npx would look for it in a registry. */
+  command: 'npx cdktf-google-tpu',
   howToInstallHelm: 'Run `npm install @cdktf/provider-helm@12`',
 };
 
@@ -29,6 +33,7 @@ export class TpuValidationError extends Error {
   constructor(problems: TpuProblem[]) {
     const worded = problems.map(LANGUAGE.worded);
     super(`${worded.length} problem${worded.length === 1 ? '' : 's'}:\n${linesThatFit(worded).join('\n')}`);
+    beBriefIfUncaught();
     this.name = 'TpuValidationError';
     this.problems = worded;
     LANGUAGE.onError?.(this);

@@ -71,20 +71,29 @@ export const project: Reader<string> = refine(lowerCaseWord, (value, problems) =
 
 export const isRegion = (location: string): boolean => /^[a-z]+-[a-z]+\d+$/.test(location);
 
-/** A zone or region, also from its self link. */
-export const location: Reader<string> = refine(lowerCaseWord, (value, problems) =>
-  /^[a-z0-9-]+$/.test(lastSegment(value))
-    ? lastSegment(value)
-    : problems.refuse('INVALID_NAME', value, 'Write it as Google does, such as us-east5 or us-east5-a.'),
-);
+const locationLike = (example: string, ofWildcard = ''): Reader<string> =>
+  refine(lowerCaseWord, (value, problems) =>
+    /^[a-z0-9-]+$/.test(lastSegment(value))
+      ? lastSegment(value)
+      : problems.refuse(
+          'INVALID_NAME',
+          value,
+          `Write it as Google does, such as ${example}.${value.includes('*') ? ofWildcard : ''}`,
+        ),
+  );
 
-export const zone: Reader<string> = refine(location, (value, problems) =>
+/** A zone or region, also from its self link. */
+export const location = locationLike('us-east5 or us-east5-a');
+
+const ALL_ZONES = " There is no wildcard: Accelerator.of('v6e-16').zones lists the zones that have a type.";
+
+export const zone: Reader<string> = refine(locationLike('us-east5-a', ALL_ZONES), (value, problems) =>
   isRegion(value)
     ? problems.refuse('INVALID_VALUE', value, `That is a region. Name a zone in it, such as ${value}-a.`)
     : value,
 );
 
-export const region: Reader<string> = refine(location, (value, problems) => {
+export const region: Reader<string> = refine(locationLike('us-east5'), (value, problems) => {
   const parent = /^([a-z]+-[a-z]+\d+)-/.exec(value)?.[1];
   return parent
     ? problems.refuse('INVALID_VALUE', value, `That is a zone. Name its region, ${parent}.`)

@@ -137,3 +137,9 @@ test('a slice carries a vTPM and integrity monitoring', () => {
     enable_integrity_monitoring: false,
   });
 });
+
+test('the advice for a wildcard in a zone or a region is of that kind alone', () => {
+  const zones = () => addRequest(newStack(), { capacityOptions: [{ zones: ['*'] }] });
+  expectRefusal(zones, /such as us-east5-a\. There is no wildcard: Accelerator.of\('v6e-16'\).zones/);
+  expectRefusal(() => new TpuNetwork(newStack(), 'network', { region: '*' }), /such as us-east5\.$/);
+});
