@@ -1,6 +1,13 @@
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
-import { TerraformOutput, TerraformStack } from 'cdktf';
-import { ProviderVersions, StartupScript, TpuIdentity, TpuNetwork, TpuSlice } from 'cdktf-google-tpu';
+import { TerraformStack } from 'cdktf';
+import {
+  ProviderVersions,
+  StartupScript,
+  TpuIdentity,
+  TpuNetwork,
+  TpuOutputs,
+  TpuSlice,
+} from 'cdktf-google-tpu';
 import type { Construct } from 'constructs';
 
 /** Four hosts of TPU7x on Compute Engine, for two days of flex-start. */
@@ -17,6 +24,6 @@ export class ComputeSlice extends TerraformStack {
       identity: new TpuIdentity(this, 'trainer'),
       startupScript: StartupScript.pipInstall(['jax[tpu]']),
     });
-    new TerraformOutput(this, 'ssh', { value: slice.sshCommand });
+    TpuOutputs.command(this, 'ssh', slice.sshCommand);
   }
 }

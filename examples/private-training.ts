@@ -1,5 +1,5 @@
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
-import { TerraformOutput, TerraformStack } from 'cdktf';
+import { TerraformStack } from 'cdktf';
 import {
   QueuedResource,
   StartupScript,
@@ -8,6 +8,7 @@ import {
   TpuBucket,
   TpuIdentity,
   TpuNetwork,
+  TpuOutputs,
 } from 'cdktf-google-tpu';
 import type { Construct } from 'constructs';
 
@@ -28,6 +29,6 @@ export class PrivateTraining extends TerraformStack {
     const training = new QueuedResource(this, 'training', {
       nodeSpecs: [{ multisliceParams: { nodeCount: 2 }, node }],
     });
-    new TerraformOutput(this, 'ssh', { value: training.sshCommand });
+    TpuOutputs.command(this, 'ssh', training.sshCommand);
   }
 }

@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
-import { TerraformOutput, TerraformStack } from 'cdktf';
-import { QueuedResource, TpuApiProvider, TpuApis, TpuBucket, TpuNetwork, TpuRun } from 'cdktf-google-tpu';
+import { TerraformStack } from 'cdktf';
+import {
+  QueuedResource,
+  TpuApiProvider,
+  TpuApis,
+  TpuBucket,
+  TpuNetwork,
+  TpuOutputs,
+  TpuRun,
+} from 'cdktf-google-tpu';
 import type { Construct } from 'constructs';
 
 /** A JAX job on Spot TPUs that resumes after each preemption. With `keep`, its TPU goes when it is done. */
@@ -25,6 +33,6 @@ export class TrainingRun extends TerraformStack {
       requirements: 'requirements.txt',
       command: ['python', 'train.py', '--steps', '200'],
     });
-    new TerraformOutput(this, 'logs', { value: run.logsCommand });
+    TpuOutputs.command(this, 'logs', run.logsCommand);
   }
 }

@@ -3,6 +3,8 @@ export { CapacityType } from './contract/capacity-type';
 export type { SupportProps } from './validation/support-props';
 export { type TpuProblem, TpuValidationError } from './validation/problem';
 export { ProviderVersions } from './app/provider-versions';
+export { TpuOutputs } from './app/tpu-outputs';
+export { type GoogleProviderOptions, TpuProviders } from './app/tpu-providers';
 export type { ITpuBucket, ITpuIdentity, ITpuNetwork, ITpuStorage } from './app/interfaces';
 
 export { Accelerator, TpuRoute } from './hardware/accelerator';

@@ -6,7 +6,7 @@ const GUIDES: [title: string, file: string, classes: string[]][] = [
   ['Get a TPU', 'get-a-tpu.md', ['TpuVm', 'QueuedResource', 'TpuFleet', 'TpuNode']],
   ['Compute Engine', 'compute-engine.md', ['TpuSlice']],
   ['The bundled provider', 'provider.md', ['TpuApiProvider']],
-  ['Installing', 'installing.md', ['ProviderVersions']],
+  ['Installing', 'installing.md', ['ProviderVersions', 'TpuOutputs', 'TpuProviders']],
   ['Shapes', 'shapes.md', ['Accelerator']],
   ['Private TPUs', 'private-tpus.md', ['TpuNetwork', 'TpuIdentity', 'TpuBucket', 'TpuApis']],
   ['Startup scripts', 'startup-scripts.md', ['StartupScript']],

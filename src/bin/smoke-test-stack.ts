@@ -17,6 +17,7 @@ export const synthesizeSmokeTest: Synthesize = async (folder, name, flags) => {
     TpuApis,
     TpuBucket,
     TpuKeeper,
+    TpuProviders,
     TpuReport,
     TpuRun,
   } = await import('../index.js');
@@ -37,9 +38,8 @@ export const synthesizeSmokeTest: Synthesize = async (folder, name, flags) => {
     timeouts: { create: flags.wait },
   });
   if (flags.run) {
-    const { GoogleProvider } = await import('@cdktf/provider-google/lib/provider/index.js');
     for (const each of new Set([stack, outermost])) {
-      new GoogleProvider(each, 'google', { project: flags.project, zone: flags.zone });
+      TpuProviders.addGoogle(each, { project: flags.project, zone: flags.zone });
       ProviderVersions.google(each, '>= 6.49.2, < 8');
     }
     new TpuRun(stack, 'run', {

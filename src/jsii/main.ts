@@ -18,6 +18,7 @@ for (const [name, exported] of Object.entries(library)) {
 }
 
 LANGUAGE.isBehindJsii = true;
+LANGUAGE.command = 'cdktf-google-tpu';
 if (process.env.JSII_AGENT?.startsWith('Python')) {
   LANGUAGE.worded = pythonWording(assembly);
   // Of an error only its text crosses to Python, so _errors.py then asks for this.

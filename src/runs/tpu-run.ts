@@ -12,6 +12,7 @@ import { known } from '../terraform/tokens';
 import { TreeState } from '../terraform/tree-state';
 import { SCRIPT_KEY } from '../tpu/host-settings';
 import { checkMetadataSize } from '../validation/labels';
+import { LANGUAGE } from '../validation/problem';
 import type { Problems } from '../validation/problems';
 import { grantAccess, identityFor } from './access';
 import { bootstrap } from './bootstrap';
@@ -22,7 +23,6 @@ import { runProps, type TpuRunProps } from './run-props';
 import { recordRun } from './run-record';
 import { policyOf } from './spec';
 
-const COMMAND = 'npx cdktf-google-tpu';
 const NAMES_TAKEN = new TreeState<Map<string, string>>('runNames');
 
 /**
@@ -100,12 +100,12 @@ export class TpuRun extends Construct implements ITerraformDependable {
 
   /** The command that follows the output of host 0. It needs no stack, and works after the TPU has gone. */
   public get logsCommand(): string {
-    return `${COMMAND} logs ${this.url} --follow`;
+    return `${LANGUAGE.command} logs ${this.url} --follow`;
   }
 
   /** The command that shows how the run is doing, from the project's folder. */
   public get statusCommand(): string {
-    return `${COMMAND} status ${this.name} --stack ${literal(shellQuote(TerraformStack.of(this).node.id))}`;
+    return `${LANGUAGE.command} status ${this.name} --stack ${literal(shellQuote(TerraformStack.of(this).node.id))}`;
   }
 
   private claimName(name: string, { bucket }: TpuRunProps, problems: Problems): void {

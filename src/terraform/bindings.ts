@@ -32,6 +32,7 @@ import type { MonitoringDashboard } from '@cdktf/provider-google/lib/monitoring-
 import type { MonitoringNotificationChannel } from '@cdktf/provider-google/lib/monitoring-notification-channel';
 import type { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
 import type { ProjectService } from '@cdktf/provider-google/lib/project-service';
+import type { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import type { SecretManagerSecretIamMember } from '@cdktf/provider-google/lib/secret-manager-secret-iam-member';
 import type { ServiceAccount } from '@cdktf/provider-google/lib/service-account';
 import type { ServiceAccountIamMember } from '@cdktf/provider-google/lib/service-account-iam-member';
@@ -49,6 +50,9 @@ type Binding<T = unknown> = (() => T) & { readonly apis: readonly string[] };
 
 /** `apis` are those that `TpuApis` enables before a resource of the class is created. */
 const needing = <T>(apis: readonly string[], load: () => T): Binding<T> => Object.assign(load, { apis });
+
+export const googleProviderClass = (): typeof GoogleProvider =>
+  require('@cdktf/provider-google/lib/provider').GoogleProvider;
 
 /** The generated classes of the google provider. */
 export const google = {

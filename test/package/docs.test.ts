@@ -23,13 +23,12 @@ const inStack = (body) => `
   import { ${Object.keys(library)} } from 'cdktf-google-tpu';
   export class Example extends TerraformStack {
     build() {
-      ${/new \w+Provider\(/.test(body) ? '' : "new GoogleProvider(this, 'google', { project: 'my-project', zone: 'us-east5-a' }); new TpuApiProvider(this, 'provider');"}
+      ${/new \w+Provider\(|addGoogle\(/.test(body) ? '' : "new GoogleProvider(this, 'google', { project: 'my-project', zone: 'us-east5-a' }); new TpuApiProvider(this, 'provider');"}
       ${body}
     }
   }`;
 
-// installing.test.ts follows that page in a project of its own.
-const IN_PAGES = PAGES.filter((page) => page !== 'docs/installing.md').flatMap((page) =>
+const IN_PAGES = PAGES.flatMap((page) =>
   [
     ...textOf(page).matchAll(/^```(?:ts|typescript)( throws)?\n([^]*?)^```\n(?:\n```text\n([^]*?)\n```)?/gm),
   ].map(([, throws, body, next], index) => ({

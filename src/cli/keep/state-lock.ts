@@ -49,7 +49,7 @@ export class StateLock {
   /** Does the work while it holds the lock. Returns false, with nothing done, if another has it. */
   public async during(executionName: string, stackName: string, work: () => Promise<void>): Promise<boolean> {
     const execution = `${this.job}/executions/${executionName}`;
-    const command = `npx cdktf-google-tpu keep ${stackName}`;
+    const command = `cdktf-google-tpu keep ${stackName}`;
     const info = {
       Operation: 'TpuKeeper',
       Info: `The stack's TpuKeeper is at work. Do not force the lock. Run \`${command} --pause\`, which loses no place in a queue, try again, and then run \`${command} --resume\`.`,

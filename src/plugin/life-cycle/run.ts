@@ -19,5 +19,5 @@ export async function hasRunEnded(session: Session, { name, runUrl, runId }: Tpu
 
 export const runStartsAtNextBoot = ({ name }: TpuModel): Notice => ({
   summary: `${name} starts its run only at its next boot`,
-  detail: `It is kept, and Google runs a startup script only at boot. To start the run after this deploy:\n\nnpx cdktf-google-tpu ssh ${name} --worker all -- sudo google_metadata_script_runner startup`,
+  detail: `It is kept, and Google runs a startup script only at boot. To start the run after this deploy:\n\ncdktf-google-tpu ssh ${name} --worker all -- sudo google_metadata_script_runner startup`,
 });

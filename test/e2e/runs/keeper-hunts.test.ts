@@ -76,7 +76,7 @@ keeperTest(
     const first = await world.execute();
     await isQueued(world);
     const queuedAt = createTimes(world);
-    const advice = /Error acquiring the state lock.* Run `npx cdktf-google-tpu keep app --pause`/;
+    const advice = /Error acquiring the state lock.* Run `cdktf-google-tpu keep app --pause`/;
     expect(await project.fail('apply')).toMatch(advice);
 
     expect(await world.command('keep --pause')).toMatchObject({
