@@ -3,6 +3,8 @@ import { lstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { listedShapes, routesOf, zonesOf } from '../../catalog/shapes';
+import { PIP_SOURCE_VARIABLE } from '../../contract/python-command';
+import type { Route } from '../../contract/route';
 import { keysOf } from '../../formats/objects';
 import { slug } from '../../formats/slug';
 import { nearest } from '../../formats/suggestions';
@@ -11,17 +13,22 @@ import { badValue, jsonOption, oneOf, projectOption, zoneOption } from '../flags
 import { examples } from '../run';
 import { jsonText, printable } from '../terminal';
 import { java } from './java';
+import { jsonFile, type Language } from './language';
+import { stepsToDeploy } from './next-steps';
 import { manifestIn, packageSource } from './package-source';
 import { python } from './python';
-import { jsonFile, type Template } from './template';
+import { STARTERS, type Starter } from './starters';
+import { readStateLocation, type StateLocation } from './state-location';
 import { typescript } from './typescript';
 
 /** Each key is also cdktf's name for the language. */
-const TEMPLATES = { typescript, python, java } satisfies Record<string, Template>;
+const LANGUAGES = { typescript, python, java } satisfies Record<string, Language>;
 const IGNORED = ['cdktf.out/', 'cdktf.log', '*.tfstate', '*.tfstate.*'];
 
 interface Flags {
-  readonly language: keyof typeof TEMPLATES;
+  readonly template: keyof typeof STARTERS;
+  readonly language: keyof typeof LANGUAGES;
+  readonly state?: StateLocation;
   readonly project?: string;
   readonly zone: string;
   readonly from?: string;
@@ -30,13 +37,23 @@ interface Flags {
 
 export const initCommand = (packageRoot: string): Command =>
   new Command('init')
-    .summary('start a project with one small TPU')
-    .description('Writes a working project with one small TPU and a snapshot test. It overwrites nothing.')
+    .summary('start a project')
+    .description('Writes a working project with a snapshot test. It overwrites nothing.')
     .argument('[folder]', 'where to write it; it is created if need be', '.')
     .addOption(
-      new Option('--language <name>', `one of: ${keysOf(TEMPLATES).join(', ')}`)
-        .argParser(oneOf('--language', keysOf(TEMPLATES)))
-        .default('typescript'),
+      new Option('--template <name>', 'what the stack has; see below')
+        .argParser(oneOf('--template', keysOf(STARTERS)))
+        .default('tpu'),
+    )
+    .addOption(
+      new Option('--language <name>', `one of: ${keysOf(LANGUAGES).join(', ')}`)
+        .argParser(oneOf('--language', keysOf(LANGUAGES)))
+        .default(PIP_SOURCE_VARIABLE in process.env ? 'python' : 'typescript'),
+    )
+    .option(
+      '--state <url>',
+      "gs://BUCKET/FOLDER for Terraform's state (default: a local file)",
+      readStateLocation,
     )
     .addOption(
       projectOption('the project that the code names (default: none, so GOOGLE_PROJECT at each deploy)'),
@@ -44,17 +61,31 @@ export const initCommand = (packageRoot: string): Command =>
     .addOption(zoneOption('the zone that the code names').default('us-east5-a'))
     .option(
       '--from <source>',
-      "this package's tarball, clone or git URL (default: where this copy came from)",
+      "this package's tarball, wheel, clone or git URL (default: where this copy came from)",
     )
     .addOption(jsonOption('print the folder and its files as JSON'))
-    .addHelpText('after', examples(['cdktf-google-tpu init research --project my-project', 'A new folder']))
+    .addHelpText(
+      'after',
+      [
+        '\nTemplates:',
+        ...Object.entries(STARTERS).map(([name, { summary }]) => `  ${name.padEnd(8)} ${summary}`),
+      ].join('\n'),
+    )
+    .addHelpText(
+      'after',
+      examples(
+        ['cdktf-google-tpu init research --project my-project', 'One TPU, in a new folder'],
+        [
+          'cdktf-google-tpu init --template run --state gs://my-state',
+          'A job and its keeper, in this folder',
+        ],
+      ),
+    )
     .action((folder: string, flags: Flags) => init(folder, flags, packageRoot));
 
-/** The smallest TPU that the Cloud TPU API offers there, of the newest generation if several are as small. */
-function smallestIn(zone: string): string {
-  const offered = listedShapes().filter(
-    (shape) => shape.acceleratorType && routesOf(shape).includes('cloud-tpu'),
-  );
+/** The smallest TPU that the route offers there, of the newest generation if several are as small. */
+function smallestIn(zone: string, route: Route): string {
+  const offered = listedShapes().filter((shape) => shape.acceleratorType && routesOf(shape).includes(route));
   const [smallest] = offered
     .filter((shape) => zonesOf(shape).includes(zone))
     .reverse()
@@ -67,28 +98,44 @@ function smallestIn(zone: string): string {
   );
 }
 
-function init(typed: string, { language, project, zone, from, json }: Flags, packageRoot: string): void {
+function init(typed: string, flags: Flags, packageRoot: string): void {
+  const { project, zone, state, json } = flags;
   const folder = resolve(typed);
-  const template: Template = TEMPLATES[language];
-  const settings = {
-    name: slug(basename(folder), 40),
+  const name = slug(basename(folder), 40);
+  const language: Language = LANGUAGES[flags.language];
+  const starter: Starter = STARTERS[flags.template];
+  const stack = {
     project,
     zone,
-    acceleratorType: smallestIn(zone),
-    source: packageSource(from, packageRoot),
+    acceleratorType: smallestIn(zone, starter.route),
+    state: state && { bucket: state.bucket, prefix: state.prefix ?? name },
+  };
+  const settings = {
+    name,
+    folder,
+    sketch: starter.sketch(stack),
+    needsHelm: starter.route === 'gke',
+    source: packageSource(flags.from, packageRoot),
     manifest: manifestIn(packageRoot),
   };
   const files = {
-    ...template.files(settings),
-    'cdktf.json': jsonFile({ language, app: template.app, projectId: randomUUID(), sendCrashReports: false }),
-    '.gitignore': `${[...template.ignored, ...IGNORED].join('\n')}\n`,
+    ...language.files(settings),
+    ...starter.files?.(packageRoot),
+    'cdktf.json': jsonFile({
+      language: flags.language,
+      app: language.app,
+      projectId: randomUUID(),
+      sendCrashReports: false,
+    }),
+    '.gitignore': `${[...language.ignored, ...IGNORED].join('\n')}\n`,
   };
   writeNew(folder, files);
 
   const paths = Object.keys(files);
   if (json) return console.log(jsonText({ folder, files: paths }, 2));
-  const width = Math.max(...template.nextSteps.map(([command]) => command.length));
-  const steps = template.nextSteps.map(([command, does]) => `  ${command.padEnd(width)}   # ${does}`);
+  const next = [...language.setUp(settings), ...stepsToDeploy(flags.template, language, stack)];
+  const width = Math.max(...next.map(([command]) => command.length));
+  const steps = next.map(([command, does]) => `  ${command.padEnd(width)}   # ${does}`);
   const reminder =
     (project ?? settingsOf({}, process.env).project)
       ? []

@@ -1,36 +1,66 @@
-import { builtPackage } from './built-package';
+import { FETCHED_CDKTF, FIRST_SNAPSHOT, type Language, type ProjectSettings, QUIET_JSII } from './language';
+import { builtPackage } from './package-source';
 import { pom } from './pom';
-import { cdktfDeploy, type ProjectSettings, type Template } from './template';
+import {
+  bodyOf,
+  entriesOf,
+  type Fields,
+  fitsOneLine,
+  importsOf,
+  indented,
+  isStatic,
+  type Value,
+} from './sketch';
 
-function main({ name, project, zone, acceleratorType }: ProjectSettings): string {
-  const provider = project
-    ? `TpuApiProvider.Builder.create(this, "tpu").project("${project}").zone("${zone}").build();`
-    : `// The project comes from GOOGLE_PROJECT, unless you name it here.\n    TpuApiProvider.Builder.create(this, "tpu").zone("${zone}").build();`;
-  return `import cdktf.google.tpu.CapacityOption;
-import cdktf.google.tpu.NetworkConfig;
-import cdktf.google.tpu.QueuedResource;
-import cdktf.google.tpu.TpuApiProvider;
-import com.hashicorp.cdktf.App;
-import com.hashicorp.cdktf.TerraformOutput;
-import com.hashicorp.cdktf.TerraformStack;
-import java.util.List;
-import software.constructs.Construct;
+function built(builder: string, fields: Fields): string {
+  const calls = [...entriesOf(fields).map(([key, value]) => `.${key}(${expression(value)})`), '.build()'];
+  return builder + (fitsOneLine(calls.join('')) ? calls.join('') : `\n${indented(calls.join('\n'), 4)}`);
+}
+
+function called(callee: string, given: string[]): string {
+  const inline = given.join(', ');
+  return `${callee}(${fitsOneLine(inline) ? inline : `\n${indented(given.join(',\n'), 4)}`})`;
+}
+
+function expression(value: Value): string {
+  if (typeof value !== 'object') return JSON.stringify(value);
+  if (Array.isArray(value)) return called('List.of', value.map(expression));
+  switch (value.kind) {
+    case 'struct':
+      return built(`${value.type}.builder()`, value.fields);
+    case 'reference':
+      return (
+        value.variable +
+        (value.attribute?.replace(/(.)(.*)/, (_, first, rest) => `.get${first.toUpperCase()}${rest}()`) ?? '')
+      );
+    case 'creation':
+      return built(`${value.type}.Builder.create(this${value.id ? `, "${value.id}"` : ''})`, value.fields);
+    case 'call': {
+      const given = [...value.args, ...(value.options ? [value.options] : [])].map(expression);
+      return called(`${value.target}.${value.method}`, isStatic(value) ? ['this', ...given] : given);
+    }
+  }
+}
+
+function main({ name, sketch }: ProjectSettings): string {
+  const body = bodyOf(
+    sketch,
+    '//',
+    ({ variable, value }) => `${variable ? `var ${variable} = ` : ''}${expression(value)};`,
+  );
+  const { cdktf, library } = importsOf(body);
+  const imports = [
+    ...library.map((type) => `cdktf.google.tpu.${type}`),
+    ...cdktf.map((type) => `com.hashicorp.cdktf.${type}`),
+    ...(body.includes('List.of') ? ['java.util.List'] : []),
+    'software.constructs.Construct',
+  ];
+  return `${imports.map((type) => `import ${type};`).join('\n')}
 
 public class Main extends TerraformStack {
   public Main(Construct scope, String id) {
     super(scope, id);
-    ${provider}
-
-    QueuedResource dev = QueuedResource.Builder.create(this, "dev")
-        .acceleratorType("${acceleratorType}")
-        .networkConfig(NetworkConfig.builder().enableExternalIps(true).build())
-        // Spot if it can be had within ten minutes, and otherwise on demand.
-        .capacityOptions(List.of(
-            CapacityOption.builder().spot(true).waitFor("10m").build(),
-            CapacityOption.builder().build()))
-        .waitUntilActive(true)
-        .build();
-    TerraformOutput.Builder.create(this, "ssh").value(dev.getSshCommand()).build();
+${indented(body, 4)}
   }
 
   public static void main(String[] args) {
@@ -69,13 +99,21 @@ class MainTest {
 }
 `;
 
-export const java: Template = {
-  app: 'mvn --quiet compile exec:java',
+export const java: Language = {
+  app: `${QUIET_JSII} mvn --quiet compile exec:java`,
   files: (settings) => ({
     'src/main/java/Main.java': main(settings),
     'src/test/java/MainTest.java': test(settings),
-    'pom.xml': pom(settings.name, builtPackage(settings.source, 'java'), settings.manifest.version),
+    'pom.xml': pom(
+      settings.name,
+      builtPackage(settings.source, 'java'),
+      settings.manifest.version,
+      settings.needsHelm,
+    ),
   }),
   ignored: ['target/'],
-  nextSteps: [['mvn test', 'writes the first snapshot, which you commit'], cdktfDeploy],
+  setUp: () => [['mvn test', FIRST_SNAPSHOT]],
+  cdktf: FETCHED_CDKTF,
+  // The jar has no command, so this is the one of the npm package or the wheel that ran `init`.
+  command: 'cdktf-google-tpu',
 };

@@ -28,7 +28,14 @@ export const PINNED_VERSIONS = `  <!-- jsii's POMs give ranges, and Maven would 
     </dependencies>
   </dependencyManagement>`;
 
-export const pom = (name: string, repositoryUrl: string, libraryVersion: string): string =>
+const HELM = `
+    <dependency>
+      <groupId>com.hashicorp</groupId>
+      <artifactId>cdktf-provider-helm</artifactId>
+      <version>12.1.2</version>
+    </dependency>`;
+
+export const pom = (name: string, repositoryUrl: string, libraryVersion: string, needsHelm = false): string =>
   `<?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
@@ -56,7 +63,7 @@ export const pom = (name: string, repositoryUrl: string, libraryVersion: string)
       <groupId>cdktf.google.tpu</groupId>
       <artifactId>cdktf-google-tpu</artifactId>
       <version>${libraryVersion}</version>
-    </dependency>
+    </dependency>${needsHelm ? HELM : ''}
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>

@@ -1,21 +1,74 @@
-import { builtPackage } from './built-package';
-import { cdktfDeploy, type ProjectSettings, type Template } from './template';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { snakeCase } from '../../formats/snake-case';
+import {
+  FETCHED_CDKTF,
+  FIRST_SNAPSHOT,
+  type Language,
+  type ProjectSettings,
+  QUIET_JSII,
+  type Step,
+} from './language';
+import { pipRequirement } from './package-source';
+import {
+  bodyOf,
+  bracketed,
+  entriesOf,
+  type Fields,
+  importsOf,
+  indented,
+  isStatic,
+  type Value,
+} from './sketch';
 
-function requirements({ source, manifest: { name, version } }: ProjectSettings): string {
-  const wheel = builtPackage(source, 'python', `${name.replaceAll('-', '_')}-${version}-py3-none-any.whl`);
-  return `${name} @ ${wheel}\npytest\nsyrupy\n`;
+const requirements = ({ source, manifest, needsHelm }: ProjectSettings): string =>
+  `${pipRequirement(source, manifest)}\n${needsHelm ? 'cdktf-cdktf-provider-helm~=12.1\n' : ''}pytest\nsyrupy\n`;
+
+function called(
+  callee: string,
+  isInStack: boolean,
+  values: readonly (Value | undefined)[],
+  fields?: Fields,
+): string {
+  const given = [
+    ...(isInStack ? ['self'] : []),
+    ...values.flatMap((each) => (each === undefined ? [] : expression(each))),
+    ...entriesOf(fields).map(([key, value]) => `${snakeCase(key)}=${expression(value)}`),
+  ];
+  return bracketed(`${callee}(`, given, ')', 4);
 }
 
-function main({ name, project, zone, acceleratorType }: ProjectSettings): string {
-  const provider = project
-    ? `TpuApiProvider(self, "tpu", project="${project}", zone="${zone}")`
-    : `# The project comes from GOOGLE_PROJECT, unless you name it here.\n        TpuApiProvider(self, "tpu", zone="${zone}")`;
-  return `from cdktf import App, TerraformOutput, TerraformStack
+function expression(value: Value): string {
+  if (typeof value === 'boolean') return value ? 'True' : 'False';
+  if (typeof value !== 'object') return JSON.stringify(value);
+  if (Array.isArray(value)) return bracketed('[', value.map(expression), ']', 4);
+  switch (value.kind) {
+    case 'struct':
+      return called(value.type, false, [], value.fields);
+    case 'reference':
+      return value.attribute ? `${value.variable}.${snakeCase(value.attribute)}` : value.variable;
+    case 'creation':
+      return called(value.type, true, [value.id], value.fields);
+    case 'call':
+      return called(
+        `${value.target}.${snakeCase(value.method)}`,
+        isStatic(value),
+        value.args,
+        value.options?.fields,
+      );
+  }
+}
+
+function main({ name, sketch }: ProjectSettings): string {
+  const body = bodyOf(
+    sketch,
+    '#',
+    ({ variable, value }) => `${variable ? `${variable} = ` : ''}${expression(value)}`,
+  );
+  const { cdktf, library } = importsOf(body);
+  return `from cdktf import ${cdktf.join(', ')}
 from cdktf_google_tpu import (
-    CapacityOption,
-    NetworkConfig,
-    QueuedResource,
-    TpuApiProvider,
+${indented(library.join(',\n'), 4)},
 )
 from constructs import Construct
 
@@ -23,21 +76,7 @@ from constructs import Construct
 class TpuStack(TerraformStack):
     def __init__(self, scope: Construct, id: str) -> None:
         super().__init__(scope, id)
-        ${provider}
-
-        dev = QueuedResource(
-            self,
-            "dev",
-            accelerator_type="${acceleratorType}",
-            network_config=NetworkConfig(enable_external_ips=True),
-            # Spot if it can be had within ten minutes, and otherwise on demand.
-            capacity_options=[
-                CapacityOption(spot=True, wait_for="10m"),
-                CapacityOption(),
-            ],
-            wait_until_active=True,
-        )
-        TerraformOutput(self, "ssh", value=dev.ssh_command)
+${indented(body, 8)}
 
 
 if __name__ == "__main__":
@@ -59,18 +98,19 @@ def test_the_stack_synthesizes_as_it_did_with_no_warning(snapshot):
     assert result.json == snapshot
 `;
 
-export const python: Template = {
-  app: '.venv/bin/python main.py',
+export const python: Language = {
+  app: `${QUIET_JSII} .venv/bin/python main.py`,
   files: (settings) => ({
     'main.py': main(settings),
     'test_main.py': test(settings),
     'requirements.txt': requirements(settings),
   }),
   ignored: ['.venv/', '__pycache__/'],
-  nextSteps: [
-    ['python3 -m venv .venv', 'makes an environment'],
-    ['.venv/bin/pip install -r requirements.txt', 'installs cdktf and the library'],
-    ['.venv/bin/pytest --snapshot-update', 'writes the first snapshot, which you commit'],
-    cdktfDeploy,
+  setUp: ({ folder }) => [
+    ...(existsSync(join(folder, '.venv')) ? [] : [['python3 -m venv .venv', 'makes an environment'] as Step]),
+    ['.venv/bin/pip install -r requirements.txt', 'installs what the project needs'],
+    ['.venv/bin/pytest --snapshot-update', FIRST_SNAPSHOT],
   ],
+  cdktf: FETCHED_CDKTF,
+  command: '.venv/bin/cdktf-google-tpu',
 };

@@ -1,17 +1,29 @@
 import { pick } from '../../formats/objects';
-import { jsonFile, type ProjectSettings, type Template } from './template';
+import { FIRST_SNAPSHOT, jsonFile, type Language, type ProjectSettings } from './language';
+import { npmDependency } from './package-source';
+import {
+  bodyOf,
+  bracketed,
+  entriesOf,
+  type Fields,
+  importsOf,
+  indented,
+  isStatic,
+  type Value,
+} from './sketch';
 
 const PEERS = ['@cdktf/provider-google', 'cdktf', 'constructs'];
+const HELM = '@cdktf/provider-helm';
 const TOOLS = ['@types/jest', '@types/node', 'cdktf-cli', 'jest', 'ts-jest', 'tsx', 'typescript'];
 
-function manifest({ name, source, manifest: library }: ProjectSettings): object {
+function manifest({ name, needsHelm, source, manifest: library }: ProjectSettings): object {
   return {
     name,
     private: true,
     scripts: { test: 'tsc && jest' },
     dependencies: {
-      ...pick(library.devDependencies, PEERS),
-      [library.name]: source.kind === 'git' ? source.location : `file:${source.location}`,
+      ...pick(library.devDependencies, needsHelm ? [HELM, ...PEERS] : PEERS),
+      [library.name]: npmDependency(source),
     },
     devDependencies: pick(library.devDependencies, TOOLS),
     jest: { preset: 'ts-jest', testPathIgnorePatterns: ['/node_modules/', '/cdktf.out/'] },
@@ -29,27 +41,47 @@ const COMPILER_OPTIONS = {
   types: ['node', 'jest'],
 };
 
-function main({ name, project, zone, acceleratorType }: ProjectSettings): string {
-  const provider = project
-    ? `new TpuApiProvider(this, 'tpu', { project: '${project}', zone: '${zone}' });`
-    : `// The project comes from GOOGLE_PROJECT, unless you name it here.\n    new TpuApiProvider(this, 'tpu', { zone: '${zone}' });`;
-  return `import { App, TerraformOutput, TerraformStack } from 'cdktf';
-import { QueuedResource, TpuApiProvider } from 'cdktf-google-tpu';
+function object(fields: Fields): string {
+  const entries = entriesOf(fields).map(([key, value]) => `${key}: ${expression(value)}`);
+  return entries.length > 0 ? bracketed('{ ', entries, ' }', 2) : '{}';
+}
+
+function expression(value: Value): string {
+  if (typeof value !== 'object') return typeof value === 'string' ? `'${value}'` : String(value);
+  if (Array.isArray(value)) return bracketed('[', value.map(expression), ']', 2);
+  const argumentsOf = (isInStack: boolean, values: readonly (Value | undefined)[], fields?: Fields): string =>
+    [
+      ...(isInStack ? ['this'] : []),
+      ...values.flatMap((each) => (each === undefined ? [] : expression(each))),
+      ...(entriesOf(fields).length > 0 ? [object(fields!)] : []),
+    ].join(', ');
+  switch (value.kind) {
+    case 'struct':
+      return object(value.fields);
+    case 'reference':
+      return value.attribute ? `${value.variable}.${value.attribute}` : value.variable;
+    case 'creation':
+      return `new ${value.type}(${argumentsOf(true, [value.id], value.fields)})`;
+    case 'call':
+      return `${value.target}.${value.method}(${argumentsOf(isStatic(value), value.args, value.options?.fields)})`;
+  }
+}
+
+function main({ name, sketch }: ProjectSettings): string {
+  const body = bodyOf(
+    sketch,
+    '//',
+    ({ variable, value }) => `${variable ? `const ${variable} = ` : ''}${expression(value)};`,
+  );
+  const { cdktf, library } = importsOf(body);
+  return `import { ${cdktf.join(', ')} } from 'cdktf';
+import ${bracketed('{ ', library, ' }', 2)} from 'cdktf-google-tpu';
 import type { Construct } from 'constructs';
 
 export class TpuStack extends TerraformStack {
   constructor(scope: Construct, id: string) {
     super(scope, id);
-    ${provider}
-
-    const dev = new QueuedResource(this, 'dev', {
-      acceleratorType: '${acceleratorType}',
-      networkConfig: { enableExternalIps: true },
-      // Spot if it can be had within ten minutes, and otherwise on demand.
-      capacityOptions: [{ spot: true, waitFor: '10m' }, {}],
-      waitUntilActive: true,
-    });
-    new TerraformOutput(this, 'ssh', { value: dev.sshCommand });
+${indented(body, 4)}
   }
 }
 
@@ -72,7 +104,7 @@ test('the stack synthesizes as it did, with no warning', () => {
 });
 `;
 
-export const typescript: Template = {
+export const typescript: Language = {
   app: 'npx tsx main.ts',
   files: (settings) => ({
     'main.ts': main(settings),
@@ -83,9 +115,10 @@ export const typescript: Template = {
     ...(settings.source.kind === 'folder' && { '.npmrc': 'install-links=true\n' }),
   }),
   ignored: ['node_modules/'],
-  nextSteps: [
+  setUp: () => [
     ['npm install', 'installs cdktf and the library'],
-    ['npm test', 'writes the first snapshot, which you commit'],
-    ['npx cdktf deploy', 'requests the TPU, which bills until `npx cdktf destroy`'],
+    ['npm test', FIRST_SNAPSHOT],
   ],
+  cdktf: 'npx cdktf',
+  command: 'npx cdktf-google-tpu',
 };

@@ -12,12 +12,12 @@ import {
 import { badValue, durationOption, jsonOption, wholeNumber } from '../flags';
 import { examples, EXIT, exitWith, stopSignal, UsageError } from '../run';
 import { oneNamed, stackOption } from '../stack/deployed';
-import { stacksFor } from '../stack/find-stacks';
+import { stacksMeant } from '../stack/find-stacks';
+import { skipSynthOption, type SynthFlags, withFreshSynth } from '../stack/synthesize';
 import { jsonText, printable, stdoutColors } from '../terminal';
 import { Rehearsal, type Rehearsed, type Verdict } from './rehearsal';
 
-interface Flags {
-  readonly stack?: string;
+interface Flags extends SynthFlags {
   readonly hosts: number;
   readonly preemptAfter?: number;
   readonly timeout: number;
@@ -44,7 +44,7 @@ export const rehearseCommand = (): Command =>
   new Command('rehearse')
     .summary('prove on this machine that a run resumes')
     .description(
-      "Runs a synthesized TpuRun on this machine's CPUs, preempts it, starts it again, and says whether it read its checkpoint. It needs python3 with pip, and no Google account.",
+      "Synthesizes the app, runs its TpuRun on this machine's CPUs, preempts it, starts it again, and says whether it read its checkpoint. It needs python3 with pip, and no Google account.",
     )
     .argument('<run>', "a run's name, or its construct's id")
     .argument('[command...]', 'after --, a command in place of its own, such as one for a smaller model')
@@ -59,22 +59,25 @@ export const rehearseCommand = (): Command =>
     )
     .option('--no-setup', 'leave out its setup, as for one that needs root')
     .addOption(stackOption())
+    .addOption(skipSynthOption())
     .addOption(jsonOption())
     .addHelpText(
       'after',
       examples(
-        ['cdktf synth && cdktf-google-tpu rehearse train', 'As two hosts'],
+        ['cdktf-google-tpu rehearse train', 'As two hosts'],
         [
           'cdktf-google-tpu rehearse train --venv .venv -- python train.py --tiny',
           'With your own packages, and less work',
         ],
       ),
     )
-    .action(rehearse);
+    .action((typed: string, words: string[], flags: Flags) =>
+      withFreshSynth(flags, (outdir) => rehearse(typed, words, flags, outdir)),
+    );
 
 /** A stack's folder keeps the files of runs that have left the code, so its configuration decides. */
-function synthesizedRuns(stackName: string | undefined): { name: string; agent: string }[] {
-  const runs = stacksFor(stackName).flatMap(({ folder, configuration }) =>
+function synthesizedRuns(stackName: string | undefined, outdir?: string): { name: string; agent: string }[] {
+  const runs = stacksMeant(stackName, outdir).flatMap(({ folder, configuration }) =>
     Object.values(configuration.resource?.google_storage_bucket_object ?? {}).flatMap(({ source }) => {
       const [top, name, file] = String(source).split('/');
       return top === RUNS_FOLDER && file?.endsWith('.pyz')
@@ -83,7 +86,7 @@ function synthesizedRuns(stackName: string | undefined): { name: string; agent: 
     }),
   );
   if (runs.length > 0) return runs;
-  throw new UsageError('No synthesized stack here has a TpuRun. Add one, and run `cdktf synth`.');
+  throw new UsageError("No stack here has a TpuRun. Add one, and run this in the project's folder.");
 }
 
 function forThisMachine(agent: string, words: string[], flags: Flags): Rehearsed {
@@ -133,8 +136,8 @@ function forThisMachine(agent: string, words: string[], flags: Flags): Rehearsed
   };
 }
 
-async function rehearse(typed: string, words: string[], flags: Flags): Promise<void> {
-  const { name, agent } = oneNamed(typed, synthesizedRuns(flags.stack), 'run');
+async function rehearse(typed: string, words: string[], flags: Flags, outdir?: string): Promise<void> {
+  const { name, agent } = oneNamed(typed, synthesizedRuns(flags.stack, outdir), 'run');
   const rehearsed = forThisMachine(agent, words, flags);
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'tpu-rehearsal-')));
   try {

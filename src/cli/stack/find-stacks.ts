@@ -6,24 +6,25 @@ import { didYouMean } from '../../formats/suggestions';
 import { UsageError } from '../run';
 import { Stack } from './stack';
 
-const isStack = (folder: string): boolean => existsSync(join(folder, CONFIGURATION_FILE));
+export const isStack = (folder: string): boolean => existsSync(join(folder, CONFIGURATION_FILE));
 
-function stacksFolder(): string {
+/** What cdktf.json says here, or nothing without one. */
+export function projectSettings(): { app?: string; output?: string; context?: object } {
   try {
-    const { output } = existsSync('cdktf.json')
-      ? JSON.parse(readFileSync('cdktf.json', 'utf8').trim())
-      : { output: '' };
-    return join(process.env.CDKTF_OUTDIR || output || 'cdktf.out', 'stacks');
+    return existsSync('cdktf.json') ? JSON.parse(readFileSync('cdktf.json', 'utf8').trim()) : {};
   } catch (error) {
     throw new Error(`cdktf.json cannot be read: ${(error as Error).message}`, { cause: error });
   }
 }
 
+const stacksFolder = (outdir?: string): string =>
+  join(outdir || process.env.CDKTF_OUTDIR || projectSettings().output || 'cdktf.out', 'stacks');
+
 const namesIn = (folder: string): string[] =>
   existsSync(folder) ? readdirSync(folder).filter((name) => isStack(join(folder, name))) : [];
 
-function allStacks(variables?: NodeJS.ProcessEnv): Stack[] {
-  const parent = stacksFolder();
+function allStacks(variables?: NodeJS.ProcessEnv, outdir?: string): Stack[] {
+  const parent = stacksFolder(outdir);
   const folders = isStack('.') ? ['.'] : namesIn(parent).map((name) => join(parent, name));
   return folders.map((folder) => new Stack(folder, variables));
 }
@@ -32,16 +33,16 @@ function allStacks(variables?: NodeJS.ProcessEnv): Stack[] {
 export const stacksHere = (variables?: NodeJS.ProcessEnv): Stack[] =>
   allStacks(variables).filter(({ providers }) => providers.length > 0);
 
-/** The stack that is named, or else every one here, whatever it has. */
-export const stacksMeant = (name: string | undefined): Stack[] =>
-  name === undefined ? allStacks() : [anyStackNamed(name)];
+/** The stack that is named, or else every one here, whatever it has. `outdir` stands for the project's output folder. */
+export const stacksMeant = (name: string | undefined, outdir?: string): Stack[] =>
+  name === undefined ? allStacks({}, outdir) : [anyStackNamed(name, {}, outdir)];
 
 export const NO_STACK_HERE =
   "Run it in the project's folder after `cdktf synth`, or name the folder that holds the stack's cdk.tf.json.";
 
 /** `typed` is a stack's name or its folder. */
-function anyStackNamed(typed: string, variables?: NodeJS.ProcessEnv): Stack {
-  const parent = stacksFolder();
+function anyStackNamed(typed: string, variables?: NodeJS.ProcessEnv, outdir?: string): Stack {
+  const parent = stacksFolder(outdir);
   const folder = [join(parent, typed.trim()), typed, typed.trim()].find(isStack);
   if (!folder) {
     const names = namesIn(parent);

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MANIFEST, ROOT } from '../../../scripts/support/root';
+import { PIP_SOURCE_VARIABLE } from '../../../src/contract/python-command';
 import { useCommand } from '../../support/command';
 
 const { world, command } = useCommand();
@@ -53,6 +54,46 @@ test.each([
   );
 });
 
+test.each([
+  ['https://git.example/ml/tpu.git#v1', 'git+https://git.example/ml/tpu.git@v1'],
+  ['git+ssh://git@git.example/ml/tpu.git@v1', 'git+ssh://git@git.example/ml/tpu.git@v1'],
+  ['git@git.example:ml/tpu.git', 'git+ssh://git@git.example/ml/tpu.git'],
+  ['ssh://git@git.example:2222/ml/tpu.git', 'git+ssh://git@git.example:2222/ml/tpu.git'],
+  ['github:ml/tpu#v1', 'git+https://github.com/ml/tpu@v1'],
+])('for Python, --from %s becomes the requirement %s', async (from, url) => {
+  const { read } = await init('--language', 'python', '--from', from);
+  expect(read('requirements.txt')).toBe(`cdktf-google-tpu @ ${url}\npytest\nsyrupy\n`);
+});
+
+test.each([
+  ['git+file:///srv/tpu@0a1b', ' @ git+file:///srv/tpu@0a1b'],
+  ['file:///wheels/library.whl', ' @ file:///wheels/library.whl'],
+  ['', `==${MANIFEST.version}`],
+])(
+  'from a wheel that pip took from %j, the project is in Python and takes the same',
+  async (source, rest) => {
+    const cwd = world.sandbox.folder();
+    await command.run('init --template job', { cwd, env: { [PIP_SOURCE_VARIABLE]: source } });
+    expect(readFileSync(join(cwd, 'requirements.txt'), 'utf8')).toContain(
+      `cdktf-google-tpu${rest}\ncdktf-cdktf-provider-helm`,
+    );
+  },
+);
+
+test.each([
+  [' GS://My-State/ml/tpus/ ', "bucket: 'my-state', prefix: 'ml/tpus'"],
+  ['my-state', "bucket: 'my-state', prefix: 'research'"],
+])('--state %j gives a run a backend and a keeper', async (state, backend) => {
+  const { read, stdout } = await init('research', '--template', 'run', '--state', state);
+  expect(read('research/main.ts')).toMatch(new RegExp(`${backend}[^]*new TpuKeeper`));
+  expect(read('research/src/train.py')).toContain('TPU_RUN_CHECKPOINTS');
+  expect(stdout).toMatch(/rehearse train[^]*login[^]*create gs:..my-state[^]*doctor[^]*deploy .*\n$/);
+});
+
+test('without a keeper, the steps of a run end with keep', async () => {
+  expect((await init('--template', 'run', '--project', 'my-project')).stdout).toMatch(/-tpu keep .*\n$/);
+});
+
 test('run from a clone, it has npm install a copy of that clone and not a link', async () => {
   const { read } = await init();
   expect([JSON.parse(read('package.json')).dependencies['cdktf-google-tpu'], read('.npmrc')]).toEqual([
@@ -62,6 +103,11 @@ test('run from a clone, it has npm install a copy of that clone and not a link',
 });
 
 test.each([
+  [['--state', 's3://state'], '--state is "s3://state". Write it as gs://BUCKET'],
+  [['--state', "gs://state/it's"], 'Write it as gs://BUCKET'],
+  [['--state', 'gs://state/a/default.tfstate'], 'Name the folder'],
+  [['--template', 'servce'], 'Did you mean service?'],
+  [['--from', 'https://example.com/library.whl'], 'npm cannot install a wheel'],
   [['--from', 'missing.tgz'], '--from is "missing.tgz". Pass the tarball'],
   [
     ['--zone', 'us-east5-z'],
@@ -101,7 +147,7 @@ describe.each([
   });
 
   test('writes nothing where it has not been built, and says how to build it', async () => {
-    for (const from of [cloneWith(), 'https://git.example/ml/tpu.git']) {
+    for (const from of [cloneWith(), ...(language === 'java' ? ['https://git.example/ml/tpu.git'] : [])]) {
       const { status, stderr, cwd } = await init('new', '--language', language, '--from', from);
       expect([status, existsSync(join(cwd, 'new'))]).toEqual([2, false]);
       expect(stderr).toContain(`Run \`npm run package -- ${language}\` in a clone`);
