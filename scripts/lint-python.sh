@@ -9,5 +9,5 @@ python3 -m venv "$tools"
 "$tools/bin/ruff" check --no-cache
 "$tools/bin/ruff" format --no-cache --check --exclude '*.md'
 MYPYPATH=python "$tools/bin/mypy" --strict --cache-dir "$tools/mypy-cache" --explicit-package-bases \
-  python/cdktf_google_tpu python/bin/tpu-emulator
+  python/cdktf_google_tpu python/*.py
 MYPYPATH=src "$tools/bin/mypy" --strict --cache-dir "$tools/mypy-cache" --explicit-package-bases src/agent

@@ -21,7 +21,7 @@ async function buildBindings(workspace: Workspace, assembly: Assembly, languages
     if (file.endsWith(`${MANIFEST.version}.jsii.tgz`)) cpSync(runtime, join(bindings, file));
 
   const builders: Record<string, (project: string, outdir: string) => Promise<void>> = {
-    python: buildWheel,
+    python: (project, outdir) => buildWheel(workspace, project, outdir),
     java: (project, outdir) => buildJar(workspace, project, outdir),
   };
   await Promise.all(languages.map((each) => builders[each](join(bindings, each), join(PACKAGES, each))));

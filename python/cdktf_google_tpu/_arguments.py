@@ -16,6 +16,8 @@ from cdktf import Token
 
 from ._contract import SECRET_KEY
 
+_MOST_LISTED = 16
+
 
 class Refusal(NamedTuple):
     code: str
@@ -86,9 +88,7 @@ def _to_struct(fields: dict[Any, Any], structs: list[Any], prop: str, refusals: 
     before = len(refusals)
     unknown, missing = _misfits(fields, struct)
     for key in unknown:
-        advice = _did_you_mean(str(key), list(struct.__jsii_name_mapping__))
-        message = f"{prop}.{key} is {_shown(key, fields[key])}. There is no such prop. {advice}"
-        refusals.append(Refusal("UNKNOWN_PROP", f"{prop}.{key}", message))
+        refusals.append(unknown_prop(f"{prop}.", key, fields[key], list(struct.__jsii_name_mapping__)))
     for name in missing:
         message = f"{prop}.{name} is not set. It is required."
         refusals.append(Refusal("MISSING_PROP", f"{prop}.{name}", message))
@@ -108,6 +108,13 @@ def _to_struct(fields: dict[Any, Any], structs: list[Any], prop: str, refusals: 
         return None
 
 
+def unknown_prop(prefix: str, key: Any, value: Any, names: list[str]) -> Refusal:
+    message = (
+        f"{prefix}{key} is {_shown(key, value)}. There is no such prop. {_did_you_mean(str(key), names)}"
+    )
+    return Refusal("UNKNOWN_PROP", f"{prefix}{key}", message)
+
+
 def _shown(key: Any, value: Any) -> str:
     is_secret = re.search(SECRET_KEY, str(key), re.IGNORECASE)
     return "(hidden)" if is_secret else reprlib.repr(value)
@@ -115,4 +122,9 @@ def _shown(key: Any, value: Any) -> str:
 
 def _did_you_mean(key: str, names: list[str]) -> str:
     guesses = difflib.get_close_matches(key.lower(), names, n=1)
-    return f"Did you mean {guesses[0]}?" if guesses else f"Use one of: {', '.join(names)}."
+    if guesses:
+        return f"Did you mean {guesses[0]}?"
+    if len(names) <= _MOST_LISTED:
+        return f"Use one of: {', '.join(names)}."
+    nearest = difflib.get_close_matches(key.lower(), names, n=4, cutoff=0)
+    return f"The nearest of {len(names)} are {', '.join(nearest)}."

@@ -5,10 +5,13 @@ import inspect
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import cdktf
+from jsii.errors import JavaScriptError
+
 import jsii
 
-from ._arguments import Refusal, convert, hints_of
-from ._errors import Problem, error_behind, error_of
+from ._arguments import Refusal, convert, hints_of, unknown_prop
+from ._errors import Problem, TpuValidationError, UnknownKeywordError, error_behind, error_of
 
 
 def wrap_classes(generated: Iterable[Any], checks: Any) -> None:
@@ -26,32 +29,56 @@ def wrap_classes(generated: Iterable[Any], checks: Any) -> None:
                 setattr(kind, name, wrapped(member))
 
 
-def _wrapped(checks: Any, function: Callable[..., Any]) -> Callable[..., Any]:
+def wrap_synth(checks: Any) -> None:
+    """The checks that span constructs run inside these calls of cdktf."""
+    cdktf.App.synth = _with_python_errors(checks, cdktf.App.synth)  # type: ignore[method-assign]
+    for name in ("synth", "full_synth"):
+        function = getattr(cdktf.Testing, name).__func__
+        setattr(cdktf.Testing, name, classmethod(_with_python_errors(checks, function)))
+
+
+def _with_python_errors(checks: Any, function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        positional = dict(zip(_positional_names(function), args, strict=False))
-        hints = hints_of(function)
-        refusals: list[Refusal] = []
+        try:
+            return function(*args, **kwargs)
+        except RuntimeError as error:
+            if not isinstance(error.__cause__, JavaScriptError):
+                raise
+            plain = error_behind(error, checks)
+        # Raised out here, it comes without the JavaScript stack.
+        raise plain
+
+    return call
+
+
+def _wrapped(checks: Any, function: Callable[..., Any]) -> Callable[..., Any]:
+    inner = _with_python_errors(checks, function)
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        spec, hints = _spec_of(function), hints_of(function)
+        positional = dict(zip(spec.args, args, strict=False))
+        names = spec.kwonlyargs + spec.args
+        refusals: list[Refusal] = [
+            unknown_prop("", name, each, spec.kwonlyargs or names)
+            for name, each in kwargs.items()
+            if name not in names
+        ]
+        kind = UnknownKeywordError if refusals else TpuValidationError
         converted = [convert(each, hints.get(name), name, refusals) for name, each in positional.items()]
         named = {name: convert(each, hints.get(name), name, refusals) for name, each in kwargs.items()}
         if refusals:
             path = _path_of(function, positional | kwargs)
-            raise error_of([Problem(code, path, prop, message) for code, prop, message in refusals])
-        try:
-            return function(*converted, *args[len(converted) :], **named)
-        except RuntimeError as error:
-            ours = error_behind(error, checks)
-            if ours is None:
-                raise
-        # Raised out here, it comes without the JavaScript stack.
-        raise ours
+            raise error_of([Problem(code, path, prop, message) for code, prop, message in refusals], kind)
+        return inner(*converted, *args[len(converted) :], **named)
 
     return call
 
 
 @functools.cache
-def _positional_names(function: Callable[..., Any]) -> list[str]:
-    return inspect.getfullargspec(function).args
+def _spec_of(function: Callable[..., Any]) -> inspect.FullArgSpec:
+    return inspect.getfullargspec(function)
 
 
 def _path_of(function: Callable[..., Any], arguments: dict[str, Any]) -> str:

@@ -33,15 +33,22 @@ class TpuValidationError(RuntimeError):
         """Every problem in the order found, even those for which the message has no room."""
 
 
-def error_of(problems: Sequence[Problem]) -> TpuValidationError:
+class UnknownKeywordError(TpuValidationError, TypeError):
+    """Python's own error for a misspelt keyword is a TypeError, so this is one too."""
+
+
+def error_of(problems: Sequence[Problem], kind: type[TpuValidationError]) -> TpuValidationError:
     heading = f"{len(problems)} problem{'' if len(problems) == 1 else 's'}:"
     lines = [f"  [{each.code}] {each.path}: {each.message}" for each in problems]
-    return TpuValidationError("\n".join([heading, *lines]), problems=problems)
+    return kind("\n".join([heading, *lines]), problems=problems)
 
 
-def error_behind(error: RuntimeError, checks: Any) -> TpuValidationError | None:
-    """The library's own error, if that is what jsii has turned into this one. ``checks`` is TpuChecks."""
+def error_behind(error: RuntimeError, checks: Any) -> RuntimeError:
+    """The library's own error, if jsii has turned it into this one, and otherwise this one without its cause.
+
+    ``checks`` is TpuChecks.
+    """
     last = json.loads(jsii.sget(checks, LAST_ERROR) or "null")
     if last is None or str(error).removeprefix("TpuValidationError: ") != last["message"]:
-        return None
+        return RuntimeError(*error.args)
     return TpuValidationError(last["message"], problems=[Problem(**each) for each in last["problems"]])

@@ -9,7 +9,7 @@ from typing import Any
 
 from typing_extensions import Self
 
-_PROGRAM = Path(__file__).with_name("tpu-emulator.js")
+_PROGRAM = Path(__file__).with_name("_npm") / "dist/tpu-emulator.js"
 
 
 class TpuEmulator:

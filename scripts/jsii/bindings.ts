@@ -14,9 +14,14 @@ export const generateBindings = (folder: string, ...languages: string[]): Promis
     ...languages,
   );
 
-/** Adds to a file that jsii-pacmak wrote, above the one line that starts with `line`. */
-export function insertBefore(line: string, code: string, file: string): void {
+/** Edits a file that jsii-pacmak wrote, at the one line that starts with `line`. */
+function replaceStart(line: string, replacement: string, file: string): void {
   const parts = readFileSync(file, 'utf8').split(`\n${line}`);
   if (parts.length !== 2) throw new Error(`jsii-pacmak no longer writes one line "${line}" in ${file}.`);
-  writeFileSync(file, parts.join(`\n${code}\n${line}`));
+  writeFileSync(file, parts.join(replacement));
 }
+
+export const insertBefore = (line: string, code: string, file: string): void =>
+  replaceStart(line, `\n${code}\n${line}`, file);
+
+export const removeLine = (line: string, file: string): void => replaceStart(line, '', file);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Assembly } from '@jsii/spec';
 import { ROOT } from '../support/root';
 
-const WHOLE = join(ROOT, 'node_modules/@cdktf/provider-google');
+export const WHOLE = join(ROOT, 'node_modules/@cdktf/provider-google');
 
 export function modulesInUse(): string[] {
   const named = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' })

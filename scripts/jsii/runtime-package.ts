@@ -6,11 +6,12 @@ import { LAST_ERROR } from '../../src/contract/errors';
 import { bundleForJsii, SCHEMAS } from '../support/bundle';
 import { LICENSES, SBOM } from '../support/bundled-packages';
 import { ROOT } from '../support/root';
+import { OWN_GOOGLE_BINDINGS, writeGoogleBindings } from './google-bindings';
 import { run, type Workspace, writeJson } from './workspace';
 
 /** Returns the tarball's path. It rewrites the workspace's assembly, so the bindings must have been generated. */
 export async function packRuntime({ library }: Workspace, assembly: Assembly): Promise<string> {
-  await bundleForJsii(join(library, 'dist/index.js'));
+  await bundleForJsii(join(library, 'dist/index.js'), OWN_GOOGLE_BINDINGS);
   for (const path of [
     'dist/provider',
     'dist/run',
@@ -20,6 +21,7 @@ export async function packRuntime({ library }: Workspace, assembly: Assembly): P
     `dist/${SBOM}`,
   ])
     cpSync(join(ROOT, path), join(library, path), { recursive: true });
+  await writeGoogleBindings(join(library, 'dist'));
   writeJson(join(library, '.jsii'), withLastError(withFieldsOfSubtypes(assembly)));
   return join(library, (await run(library, 'npm', 'pack', '--silent')).trim());
 }

@@ -79,8 +79,13 @@ const SHARED: BuildOptions = {
   legalComments: 'none',
 };
 
-export const bundleForJsii = (outfile: string): Promise<unknown> =>
-  build({ ...SHARED, ...library('.'), entryPoints: ['src/jsii/main.ts'], outfile });
+export const bundleForJsii = (outfile: string, plugin: Plugin): Promise<unknown> =>
+  build({
+    ...SHARED,
+    plugins: [...library('.').plugins!, plugin],
+    entryPoints: ['src/jsii/main.ts'],
+    outfile,
+  });
 
 export const sourceHash = (): string =>
   hashOf('src', 'scripts/build.ts', 'scripts/support', 'tsconfig.json', 'package.json', 'package-lock.json');

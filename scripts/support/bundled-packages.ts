@@ -1,11 +1,13 @@
 /** What went into the bundles. No package manager sees these packages, so audit tools get a list of their own. */
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MANIFEST, ROOT } from './root';
 
 export const LICENSES = 'THIRD-PARTY-LICENSES.txt';
 /** A CycloneDX bill of materials. Scanners know one by this ending. */
 export const SBOM = 'sbom.cdx.json';
+
+const RULE = `\n${'-'.repeat(80)}\n`;
 
 interface Package {
   readonly name: string;
@@ -36,7 +38,7 @@ export function writeBundledPackages(folders: string[]): void {
   }
   const packages = [...byRelease.keys()].sort().map((key) => byRelease.get(key)!);
   const notices = packages.map((each) => noticeOf(...each));
-  writeFileSync(join(ROOT, 'dist', LICENSES), notices.join(`\n${'-'.repeat(80)}\n`));
+  writeFileSync(join(ROOT, 'dist', LICENSES), notices.join(RULE));
   const bill = {
     bomFormat: 'CycloneDX',
     specVersion: '1.5',
@@ -45,4 +47,13 @@ export function writeBundledPackages(folders: string[]): void {
     components: packages.map(([manifest]) => componentOf(manifest)),
   };
   writeFileSync(join(ROOT, 'dist', SBOM), `${JSON.stringify(bill, undefined, 2)}\n`);
+}
+
+/** Adds one to the copies of the two lists in `dist`. */
+export function addBundledPackage(folder: string, dist: string): void {
+  const manifest: Package = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  appendFileSync(join(dist, LICENSES), RULE + noticeOf(manifest, folder));
+  const bill = JSON.parse(readFileSync(join(dist, SBOM), 'utf8'));
+  bill.components.push(componentOf(manifest));
+  writeFileSync(join(dist, SBOM), `${JSON.stringify(bill, undefined, 2)}\n`);
 }

@@ -43,6 +43,7 @@ public class Probes extends TerraformStack {
 
   public static void main(String[] args) throws Exception {
     probe("every-construct", EveryConstruct::json);
+    // The starters go here.
     probe("manual", () -> new Probes().manual());
     probe("mistake", () -> new Probes().mistake());
     probe("subtype", () -> new Probes().subtype());

@@ -8,8 +8,9 @@ import { ROOT } from '../../scripts/support/root';
 import { binary } from '../../scripts/support/tools';
 import { outside } from '../e2e/support/pack';
 import { useProjects } from '../e2e/support/project';
+import { starterProgram, synthesizedStarter, TEMPLATES, withoutNpx } from '../support/starters';
 import { everyConstruct } from './every-construct/stack';
-import { besideClone, CDKTF, initProject, manualBlock } from './user';
+import { besideClone, CDKTF, manualBlock, stepsIn } from './user';
 
 const world = useProjects();
 const env = {
@@ -27,7 +28,17 @@ beforeAll(async () => {
   const sources = join(example, 'src/main/java');
   const blocks = manualBlock('java', 'Builder');
   const probes = readFileSync(join(__dirname, 'Probes.java'), 'utf8');
-  writeFileSync(join(sources, 'Probes.java'), probes.replace("// The manual's blocks go here.", blocks));
+  const starters = TEMPLATES.map((template) => {
+    const source = starterProgram(template, 'java').replace(/\bMain\b/g, `Starter_${template}`);
+    writeFileSync(join(sources, `Starter_${template}.java`), source);
+    return `probe("${template}", () -> TpuTesting.synth(new Starter_${template}(Testing.app(), "app")).getJson());`;
+  });
+  writeFileSync(
+    join(sources, 'Probes.java'),
+    probes
+      .replace("// The manual's blocks go here.", blocks)
+      .replace('// The starters go here.', starters.join('\n')),
+  );
   cpSync(join(__dirname, 'every-construct/EveryConstruct.java'), join(sources, 'EveryConstruct.java'));
 
   await inWorkspace(async ({ library }) => {
@@ -46,6 +57,10 @@ beforeAll(async () => {
 
 test('every construct gives the JSON that TypeScript does', () => {
   expect(probed('every-construct')).toBe(everyConstruct());
+});
+
+test.each(TEMPLATES)('so does the %s starter', (template) => {
+  expect(withoutNpx(probed(template))).toBe(withoutNpx(synthesizedStarter(template).json));
 });
 
 test("the manual's code synthesizes", () => {
@@ -86,8 +101,10 @@ test("the example's own test passes", () => {
 });
 
 test("init's project passes its own test, and synthesizes", async () => {
-  const { cwd, steps } = await initProject(world.sandbox, 'java');
-  await world.sandbox.run('bash', ['-ec', steps[0]], { cwd, env });
+  const cwd = join(world.sandbox.folder(), 'research');
+  const init = manualBlock('sh', '--language java').replace('../research', cwd);
+  const [firstStep] = stepsIn((await world.sandbox.run('bash', ['-ec', init], { cwd: ROOT })).stdout);
+  await world.sandbox.run('bash', ['-ec', firstStep], { cwd, env });
   expect(readFileSync(join(cwd, 'src/test/snapshot.json'), 'utf8')).toContain('"v6e-1"');
   await world.sandbox.run(CDKTF, ['synth'], { cwd, env });
   expect(readFileSync(join(cwd, 'cdktf.out/stacks/research/cdk.tf.json'), 'utf8')).toContain('"v6e-1"');

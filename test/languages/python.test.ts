@@ -1,24 +1,29 @@
 /** The built wheel in a fresh virtual environment, with the published cdktf and Google provider. */
-import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { MANIFEST, PACKAGES, ROOT } from '../../scripts/support/root';
+import { README_START } from '../e2e/support/manual';
 import { outside } from '../e2e/support/pack';
 import { useProjects } from '../e2e/support/project';
+import { starterProgram, synthesizedStarter, TEMPLATES, withoutNpx } from '../support/starters';
 import { everyConstruct } from './every-construct/stack';
-import { besideClone, CDKTF, initProject, manualBlock } from './user';
+import { besideClone, CDKTF, manualBlock, stepsIn } from './user';
 
 const world = useProjects();
 let example;
-let venv;
+let project;
+let printed;
 let env;
 
 beforeAll(async () => {
-  const folders = besideClone(world.sandbox.folder(), 'python');
-  await outside(folders.project, 'bash', '-ec', manualBlock('sh', 'pip install'));
-  example = folders.example;
-  venv = join(folders.project, '.venv');
+  ({ example } = besideClone(world.sandbox.folder(), 'python'));
+  project = world.sandbox.folder();
+  const [wheel] = readdirSync(join(PACKAGES, 'python'));
+  const start = README_START.python.slice(0, -1).join('\n');
+  printed = await outside(project, 'env', `PACKAGE=${join(PACKAGES, 'python', wheel)}`, 'bash', '-ec', start);
+  await outside(project, 'bash', '-ec', `${stepsIn(printed)[0]}\n${manualBlock('sh', 'provider-helm')}`);
   env = {
-    PATH: join(venv, 'bin') + delimiter + process.env.PATH,
+    PATH: join(project, '.venv/bin') + delimiter + process.env.PATH,
     PYTHONDONTWRITEBYTECODE: '1',
   };
 });
@@ -65,17 +70,43 @@ test('cdktf deploys the example where there is capacity, plans no change, and de
   expect([emulator.queuedResources, emulator.nodes]).toEqual([[], []]);
 });
 
-test("init's project installs, passes its own test and synthesizes", async () => {
-  const { sandbox } = world;
-  const { cwd, steps } = await initProject(sandbox, 'python');
-  const [, install, runTests] = steps;
-  // The environment that is there saves installing the provider again.
-  symlinkSync(venv, join(cwd, '.venv'));
-  await outside(cwd, 'bash', '-ec', install);
-  const [tests] = await Promise.all([
-    sandbox.run('bash', ['-ec', runTests], { cwd }),
-    sandbox.run(CDKTF, ['synth'], { cwd }),
+test("the README's project passes its own test, and the wheel's command rehearses it", async () => {
+  const run = async (line) => (await world.sandbox.run('bash', ['-ec', line], { cwd: project })).stdout;
+  expect(await run(stepsIn(printed)[1])).toMatch(/1 snapshot generated[^]*1 passed/);
+  // The trainer itself is rehearsed from the npm package.
+  const job = `bash -c 'cat $TPU_RUN_CHECKPOINTS/saved || echo 1 >$TPU_RUN_CHECKPOINTS/saved; sleep 4'`;
+  expect(await run(`${README_START.python.at(-1)} --hosts 1 --venv .venv -- ${job}`)).toContain('resumes');
+});
+
+test('a mistake through cdktf synth takes under 15 lines', async () => {
+  const main = join(project, 'main.py');
+  writeFileSync(main, readFileSync(main, 'utf8').replace('python=', 'pyton='));
+  const { status, output } = await world.sandbox.start(CDKTF, ['synth', '--no-color'], { cwd: project })
+    .finished;
+  expect([status, output]).toEqual([
+    1,
+    expect.stringMatching(/main.py:\d+: \[UNKNOWN_PROP\].*Did you mean python/),
   ]);
-  expect(tests.stdout).toMatch(/1 snapshot generated[^]*1 passed/);
-  expect(readFileSync(join(cwd, 'cdktf.out/stacks/research/cdk.tf.json'), 'utf8')).toContain('"v6e-1"');
+  expect(output.trim().split('\n').length).toBeLessThan(15);
+});
+
+test.each(TEMPLATES)(
+  "the %s starter gives TypeScript's JSON, and loads none of Google's bindings",
+  async (template) => {
+    const cwd = world.sandbox.folder();
+    writeFileSync(join(cwd, 'main.py'), starterProgram(template, 'python'));
+    const program = `import sys, cdktf, cdktf_google_tpu, main
+print(cdktf_google_tpu.TpuTesting.synth(main.TpuStack(cdktf.Testing.app(), "app")).json, end="")
+assert "cdktf_cdktf_provider_google" not in sys.modules`;
+    const { stdout } = await world.sandbox.run('python', ['-c', program], { cwd, env });
+    expect(withoutNpx(stdout)).toBe(withoutNpx(synthesizedStarter(template).json));
+  },
+);
+
+test("the wheel's smoke-test, which needs cdktf, passes", async () => {
+  const { sandbox, emulator } = world;
+  const args = 'smoke-test --project my-project --yes'.split(' ');
+  const options = { env: { ...env, TPUAPI_ENDPOINT: emulator.endpoint } };
+  expect((await sandbox.run('cdktf-google-tpu', args, options)).stdout).toContain('Passed');
+  expect([emulator.calls.some(({ method }) => method === 'POST'), emulator.nodes]).toEqual([true, []]);
 });

@@ -1,17 +1,16 @@
 /** What a user has and types, for the tests of both languages. */
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGES, ROOT } from '../../scripts/support/root';
 
-/** Lays out a user's folder: a clone that has the built packages and one example, and an empty project beside it. */
+/** Lays out a user's folder: a clone that has the built packages and one example. */
 export function besideClone(folder, language) {
   const clone = join(folder, 'cdktf-google-tpu');
   const example = join(clone, 'examples', language);
   const isSource = (path) => !/(target|cdktf\.out|\.venv|\.tfstate)$/.test(path);
   cpSync(join(ROOT, 'examples', language), example, { recursive: true, filter: isSource });
   symlinkSync(PACKAGES, join(clone, 'packages'));
-  mkdirSync(join(folder, 'project'));
-  return { example, project: join(folder, 'project') };
+  return { example };
 }
 
 export const CDKTF = join(ROOT, 'node_modules/.bin/cdktf');
@@ -25,10 +24,5 @@ export function manualBlock(language, words) {
   return found[0];
 }
 
-/** Runs the manual's `init` in the checkout, and returns the new project and the commands that it says to run next. */
-export async function initProject(sandbox, language) {
-  const cwd = join(sandbox.folder(), 'research');
-  const command = manualBlock('sh', ' init ').replace('../research', cwd).replace('python', language);
-  const { stdout } = await sandbox.run('bash', ['-ec', command], { cwd: ROOT });
-  return { cwd, steps: stdout.match(/(?<=^ {2})\S.*?(?= +# )/gm) };
-}
+/** The commands that `init` says to run next. */
+export const stepsIn = (printed) => printed.match(/(?<=^ {2})\S.*?(?= +# )/gm);

@@ -178,8 +178,9 @@ def test_every_mistake_is_reported_at_once_and_nothing_is_made(stack):
 
 
 def test_a_misspelt_keyword_is_refused(stack):
-    with pytest.raises(TypeError, match="slice_cont"):
+    with pytest.raises(TypeError, match="slice_cont is 2.* Did you mean slice_count") as refusal:
         tpu.QueuedResource(stack, "tpu", **SHAPE, slice_cont=2)
+    assert isinstance(refusal.value, tpu.TpuValidationError)
 
 
 def test_the_further_fields_of_a_subtype_are_refused(stack):

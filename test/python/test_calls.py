@@ -1,4 +1,7 @@
 import inspect
+import re
+import subprocess
+import sys
 
 import cdktf_google_tpu as tpu
 
@@ -27,3 +30,21 @@ def test_help_shows_the_signature_and_the_docs():
     assert "capacity_options" in inspect.signature(tpu.QueuedResource.__init__).parameters
     assert "Secret Manager" in tpu.StartupScript.fetch_secret.__doc__
     assert tpu.TpuVm.worker_ips.__doc__
+
+
+LATE_BINDINGS = """
+import sys, cdktf, cdktf_google_tpu as tpu
+stack = cdktf.TerraformStack(cdktf.Testing.app(), "app")
+google = tpu.TpuProviders.add_google(stack, project="my-project", zone="us-east5-a")
+google.add_override("request_timeout", "1m")
+bucket = tpu.TpuBucket(stack, "bucket")
+assert bucket.node.default_child.terraform_resource_type == "google_storage_bucket"
+assert "cdktf_cdktf_provider_google" not in sys.modules
+bucket.resource.put_versioning(enabled=True)
+print(type(bucket.resource).__name__, tpu.TpuTesting.synth(stack).json)
+"""
+
+
+def test_a_generated_resource_loads_its_bindings_when_it_is_asked_for():
+    printed = subprocess.check_output([sys.executable, "-c", LATE_BINDINGS], text=True)
+    assert re.search(r'^StorageBucket .*"request_timeout".*"versioning"', printed, re.DOTALL)

@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 
+import cdktf
 import pytest
 
 import cdktf_google_tpu as tpu
@@ -39,8 +40,10 @@ def test_a_check_that_waits_for_synth_reads_the_same(stack):
     tpu.TpuVm(stack, "tpu", accelerator_type="v6e-4")
     with pytest.raises(tpu.TpuValidationError, match="max_chips is 2"):
         tpu.TpuTesting.synth(stack)
-    with pytest.raises(RuntimeError, match=r"\[BUDGET_EXCEEDED\] app/budget: max_chips is 2"):
-        stack.node.root.synth()
+    for synth in (stack.node.root.synth, lambda: cdktf.Testing.synth(stack, True)):
+        with pytest.raises(tpu.TpuValidationError, match=r"\[BUDGET_EXCEEDED\] app/budget: max_c") as refusal:
+            synth()
+        assert (refusal.value.__cause__, refusal.value.__context__) == (None, None)
 
 
 def test_a_warning_is_in_python_s_words(stack):
@@ -48,19 +51,18 @@ def test_a_warning_is_in_python_s_words(stack):
     assert "accelerator_type" in [each.prop for each in tpu.TpuTesting.synth(stack).warnings]
 
 
-def test_an_error_of_another_library_is_left_alone(stack):
+def test_an_error_of_another_library_keeps_its_words_and_loses_its_javascript_trace(stack):
     with pytest.raises(RuntimeError, match="already a Construct") as error:
         tpu.TpuVm(stack, "provider", accelerator_type="v6e-4")
-    assert not isinstance(error.value, tpu.TpuValidationError)
+    assert (type(error.value), error.value.__cause__, error.value.__context__) == (RuntimeError, None, None)
 
 
 WITHOUT_HELM = """
 import sys
 sys.modules["cdktf_cdktf_provider_helm"] = None
 import cdktf, cdktf_google_tpu as tpu
-from cdktf_cdktf_provider_google.provider import GoogleProvider
 stack = cdktf.TerraformStack(cdktf.Testing.app(), "app")
-GoogleProvider(stack, "google", project="my-project", zone="us-east5-a")
+tpu.TpuProviders.add_google(stack, project="my-project", zone="us-east5-a")
 tpu.TpuComputeClass(stack, "class", cluster=tpu.TpuCluster(stack, "cluster"), accelerator_type="v6e-4")
 """
 
