@@ -1,42 +1,44 @@
 /** The command as a user has it: from the packed tarball, outside the checkout, in a project that `init` wrote. */
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { binary } from '../../../scripts/support/tools';
 import { byApi, commandOn, namesIn } from '../../support/command';
 import { HAND_MADE, makeByHand } from '../support/hand-made-tpus';
 import { useKeep } from '../support/keep';
-import { blocksOf, runBlock } from '../support/manual';
+import { blocksOf, README_START, runBlock } from '../support/manual';
 import { outside, packInto } from '../support/pack';
 import { until, useProjects } from '../support/project';
 import { offlinePackages } from '../support/runs/world';
 
 const world = useProjects();
 const work = mkdtempSync(join(tmpdir(), 'packed-'));
-const [bare, cwd] = ['bare', 'research'].map((name) => join(work, name));
+const [bare, first, cwd] = ['bare', 'first', 'research'].map((name) => join(work, name));
 const bin = (name, folder = cwd) => join(folder, 'node_modules/.bin', name);
 /** From an install that has no cdktf. */
 const command = commandOn(world, () => bin('cdktf-google-tpu', bare));
 const startKeep = useKeep(command);
 
-const [LS, PRUNE, KEEP, INIT] = blocksOf('docs/command.md', 'sh');
-let initOutput: string;
+const [LS, PRUNE, KEEP] = blocksOf('docs/command.md', 'sh');
 
 beforeAll(async () => {
-  const { filename } = await packInto(work);
-  mkdirSync(bare);
+  const tarball = join(work, (await packInto(work)).filename);
+  [bare, first].forEach((folder) => mkdirSync(folder));
   writeFileSync(join(bare, 'package.json'), '{}');
-  await outside(bare, 'npm', 'install', '--legacy-peer-deps', '--no-audit', join(work, filename));
-  initOutput = await outside(
-    work,
-    'env',
-    '-u',
-    'CI',
-    'npm_config_yes=true',
-    'bash',
-    '-ec',
-    `exec 2>&1\n${INIT}`,
-  );
+  await outside(bare, 'npm', 'install', '--legacy-peer-deps', '--no-audit', tarball);
+  const settings = [`PACKAGE=${tarball}`, 'npm_config_yes=true', 'npm_config_prefer_offline=true'];
+  await outside(first, 'env', ...settings, 'bash', '-ec', README_START.typescript.slice(0, -1).join('\n'));
+  await command.run(['init', cwd, '--project', 'my-project']);
+  // Both templates have the same packages.
+  symlinkSync(join(first, 'node_modules'), join(cwd, 'node_modules'));
 });
 
 const inProject = (name, ...args) =>
@@ -64,9 +66,18 @@ async function synthesize(name, body, imports = '') {
 test("init's project passes its own test and deploys, and keep and prune find its stack", async () => {
   const { emulator, sandbox } = world;
   expect(existsSync(join(bare, 'node_modules/cdktf'))).toBe(false);
-  expect(initOutput).toMatch(/1 passed[^]*1 written/);
+  expect((await sandbox.run('npm', ['test'], { cwd, env: { CI: '' } })).output).toMatch(
+    /1 passed[^]*1 written/,
+  );
+  expect(await runBlock(sandbox, blocksOf('docs/testing.md', 'sh')[0], { cwd })).toMatch(
+    /no more capacity[^]*left nothing behind:[^]*"nodes": ?\[\]/,
+  );
   const options = { cwd, env: { TPUAPI_ENDPOINT: emulator.endpoint } };
-  expect(await runBlock(sandbox, KEEP + LS + PRUNE, options)).toMatch(/tpu-vm ssh[^]*Running: 1 TPU/);
+  const printed = await runBlock(sandbox, KEEP + LS + PRUNE, options);
+  expect(printed).toMatch(/ssh = gcloud .* \\\n(.* \\\n)*.*--worker=0\n[^]*Running: 1 TPU/);
+  expect(printed).not.toContain('Warning');
+  rmSync(join(cwd, 'cdktf.out/stacks/research/.terraform/providers'), { recursive: true });
+  await sandbox.run(binary('terraform'), ['-chdir=cdktf.out/stacks/research', 'init'], { cwd });
   expect(emulator.nodes).toMatchObject([{ acceleratorType: 'v6e-1', schedulingConfig: { spot: true } }]);
 
   emulator.preempt(namesIn(emulator)[0]);
@@ -204,22 +215,30 @@ test('without cdktf, smoke-test says what it needs', async () => {
   });
 });
 
-test("by the guide, the example's rehearsal passes, and fails once the trainer no longer restores", async () => {
+test("by the README, the run's rehearsal passes, and fails once the trainer no longer restores", async () => {
   const { sandbox } = world;
-  const [copy, rehearse] = blocksOf('docs/runs.md', 'sh');
-  writeFileSync(join(cwd, 'main.ts'), blocksOf('docs/runs.md', 'ts')[0]);
   const { UV_OVERRIDE, ...env } = offlinePackages(sandbox.folder());
-  expect(await runBlock(sandbox, copy + rehearse, { cwd, env })).toMatch(
+  const options = { cwd: first, env };
+  expect(await runBlock(sandbox, README_START.typescript.at(-1), options)).toMatch(
     /resumed after step \d+[^]*finished on 2 hosts[^]*train-\w+ resumes. It read what it had saved, and ran to its end/,
   );
+  expect(existsSync(join(first, 'cdktf.out'))).toBe(false);
 
-  const trainer = join(cwd, 'src/train.py');
+  const trainer = join(first, 'src/train.py');
   writeFileSync(trainer, readFileSync(trainer, 'utf8').replace('checkpoints.latest_step() or 0', '0'));
-  await inProject('cdktf', 'synth');
-  expect(
-    await command.run('rehearse train --hosts 1 -- python train.py --steps 60', { cwd, env }),
-  ).toMatchObject({
+  expect(await command.run('rehearse train --hosts 1 -- python train.py --steps 60', options)).toMatchObject({
     status: 1,
     stdout: expect.stringContaining('does not resume. It started over'),
   });
+});
+
+test('a mistake through cdktf synth takes under 15 lines', async () => {
+  const main = join(first, 'main.ts');
+  writeFileSync(main, readFileSync(main, 'utf8').replace('python:', 'pyton:'));
+  const { status, output } = await world.sandbox.start(bin('cdktf'), ['synth'], { cwd: first }).finished;
+  expect([status, output]).toEqual([
+    1,
+    expect.stringMatching(/main.ts:\d+: \[UNKNOWN_PROP\].*Did you mean python/),
+  ]);
+  expect(output.trim().split('\n').length).toBeLessThan(15);
 });

@@ -1,10 +1,10 @@
 /** New projects outside the checkout. Only npm runs outside the sandbox, since it needs its registry. */
-import { copyFileSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { ROOT } from '../../../scripts/support/root';
-import { binary, binDirectory } from '../../../scripts/support/tools';
-import { blocksOf, runBlock } from '../support/manual';
+import { binDirectory } from '../../../scripts/support/tools';
+import { blocksOf } from '../support/manual';
 import { commitCopy, outside, packInto } from '../support/pack';
 import { useProjects } from '../support/project';
 
@@ -22,11 +22,9 @@ const PEERS = {
 const tool = (name) => join(ROOT, 'node_modules/.bin', name);
 
 let packed: string[];
-let packedName: string;
 beforeAll(async () => {
   const { filename, files: contents } = await packInto(work);
   copyFileSync(join(work, filename), tarball);
-  packedName = filename;
   packed = contents.map(({ path }) => path);
 });
 
@@ -101,33 +99,6 @@ test('the tarball holds only what users need, and passes publint and arethetypes
   );
   await world.sandbox.run(tool('publint'), ['run', tarball, '--strict']);
   await world.sandbox.run(tool('attw'), [tarball, '--no-definitely-typed']);
-});
-
-test('the installation page, followed word for word, ends with a TPU and a passing snapshot test', async () => {
-  const cwd = mkdtempSync(join(work, 'reader-'));
-  copyFileSync(tarball, join(cwd, packedName));
-  const [page] = readFileSync(join(ROOT, 'docs/installing.md'), 'utf8').split('## Provider versions');
-  const printed: string[] = [];
-  for (const [, file, body] of page.matchAll(/^(?:Write `(\S+)`.*\n\n)?```\w+\n([^]*?)^```/gm)) {
-    if (file) writeFileSync(join(cwd, file), body);
-    else if (body.startsWith('npm ')) await outside(cwd, 'bash', '-ec', body);
-    else printed.push(await runBlock(world.sandbox, body, { cwd }));
-  }
-  expect(printed).toEqual([
-    expect.stringMatching(/tpu-vm ssh[^]*"state": ?"READY"/),
-    expect.stringMatching(/1 passed[^]*1 written/),
-  ]);
-  await world.sandbox.run('npx', ['jest', '--preset', 'ts-jest', '--ci'], { cwd });
-  await world.sandbox.run('npx', ['tsc', '--noEmit', '--skipLibCheck'], { cwd });
-
-  const lockFile = join(cwd, 'cdktf.out/stacks/research/.terraform.lock.hcl');
-  expect(readFileSync(lockFile, 'utf8')).toMatch(/tpuapi" \{[^}]*h1:[^]*google" \{\s*version\s*= "7.33.0"/);
-  rmSync(join(cwd, 'cdktf.out/stacks/research/.terraform'), { recursive: true });
-  await world.sandbox.run(binary('terraform'), ['-chdir=cdktf.out/stacks/research', 'init'], { cwd });
-
-  expect(await runBlock(world.sandbox, blocksOf('docs/testing.md', 'sh')[0], { cwd })).toMatch(
-    /no more capacity[^]*left nothing behind:[^]*"nodes": ?\[\]/,
-  );
 });
 
 test('the package deploys from the tarball, as CommonJS, with the oldest constructs and without google-beta', async () => {

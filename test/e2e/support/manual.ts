@@ -13,3 +13,8 @@ export async function runBlock(sandbox, body, options) {
   const script = `set -em; trap 'for job in $(jobs -p); do kill -- -$job; done' EXIT\n${body}`;
   return (await sandbox.run('bash', ['-c', script], options)).output;
 }
+
+const [typescript, python] = blocksOf('README.md', 'sh').map((block) => block.trim().split('\n'));
+
+/** The README's commands from an empty folder. The last is the rehearsal. */
+export const README_START = { typescript, python };
