@@ -1,8 +1,6 @@
-/** The processes whose start and synth are timed. */
-import { once } from 'node:events';
+/** Synths, each timed as a whole process. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { generate } from 'selfsigned';
 import { ROOT } from '../scripts/support/root';
 import type { Sandbox } from '../scripts/support/sandbox';
 import { type Benchmark, compare, verdict, type Work } from './pairs';
@@ -39,20 +37,6 @@ async function jsonBytes(sandbox: Sandbox, count: number): Promise<number> {
   return statSync(join(outdir, 'stacks/bench/cdk.tf.json')).size;
 }
 
-function untilFirstLine(sandbox: Sandbox, args: string[], certificate: string): Work {
-  return async () => {
-    const start = performance.now();
-    const { child, finished } = sandbox.start(process.execPath, args, {
-      env: { PLUGIN_CLIENT_CERT: certificate },
-    });
-    await once(child.stdout!, 'data');
-    const milliseconds = performance.now() - start;
-    child.kill();
-    await finished;
-    return { milliseconds };
-  };
-}
-
 async function oversizedInput(sandbox: Sandbox): Promise<string> {
   const program = ['--max-old-space-size=512', join(ROOT, 'test/support/oversized.js')];
   const run = async (...args: string[]): Promise<string> =>
@@ -86,18 +70,6 @@ export const PROCESSES: Benchmark[] = [
     async run(sandbox) {
       const [ours, baseline] = [await jsonBytes(sandbox, 400), await jsonBytes(sandbox, 40)];
       return `size ${verdict(ours / baseline, 11)}; ${ours} bytes against ${baseline}`;
-    },
-  },
-  {
-    title: 'Provider process from start to handshake, against bare node',
-    async run(sandbox) {
-      const { cert } = await generate();
-      return compare({
-        pairs: 31,
-        ours: untilFirstLine(sandbox, [join(ROOT, 'dist/provider/provider.cjs')], cert),
-        baseline: untilFirstLine(sandbox, ['-e', 'console.log(1)'], cert),
-        timeTarget: 5,
-      });
     },
   },
   { title: 'Input far past the limits, in a heap of 512 MB', run: oversizedInput },

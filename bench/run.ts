@@ -6,6 +6,7 @@ import { KEEPER } from './keeper';
 import { LIST } from './list';
 import type { Benchmark } from './pairs';
 import { PROCESSES } from './processes';
+import { PROVIDER_START } from './provider-start';
 import { PYTHON } from './python';
 import { RUNS } from './runs';
 import { stockOuts } from './stock-outs';
@@ -13,6 +14,7 @@ import { TERRAFORM } from './terraform';
 
 const BENCHMARKS: Benchmark[] = [
   ...PROCESSES,
+  ...PROVIDER_START,
   ...TERRAFORM,
   KEEP,
   KEEPER,

@@ -2,11 +2,13 @@
 import { join } from 'node:path';
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { TpuNode } from '@cdktf/provider-google/lib/tpu-node';
-import { App, DataResource, LocalBackend, TerraformStack } from 'cdktf';
+import { App, LocalBackend, TerraformStack } from 'cdktf';
 import { ProviderVersions, QueuedResource, TpuApiProvider, TpuFleet } from 'cdktf-google-tpu';
 import { TpuEmulator, type TpuEmulatorOptions } from 'cdktf-google-tpu/testing';
+import { bundleForProvider } from '../scripts/support/bundle';
 import type { Sandbox } from '../scripts/support/sandbox';
 import { binary, offerProvider } from '../scripts/support/tools';
+import { PROVIDER_FOLDER } from '../src/contract/stack-folder';
 import { type Benchmark, compare, type Sample, type Work } from './pairs';
 
 const LOCATION = { project: 'my-project', zone: 'us-east5-a' };
@@ -64,32 +66,38 @@ function firstPlan(hasPostcondition: boolean): Benchmark['run'] {
     });
 }
 
-function noChangePlan(sandbox: Sandbox): Promise<string> {
+function noChangePlan(sandbox: Sandbox, { isIdle = false } = {}): Promise<string> {
   offerProvider(sandbox.home, 'google6');
-  const plan = async (build: (stack: TerraformStack) => void): Promise<Work> => {
-    const { terraform } = await initialized(sandbox, build);
-    await terraform('apply', '-auto-approve', '-parallelism=100');
-    return () => terraform('plan', '-detailed-exitcode');
+  const deployed = async (build: (stack: TerraformStack) => void): Promise<Project> => {
+    const project = await initialized(sandbox, build);
+    await project.terraform('apply', '-auto-approve', '-parallelism=100');
+    return project;
   };
+  const plan = ({ terraform }: Project): Promise<Sample> => terraform('plan', '-detailed-exitcode');
   return onEmulator({ latencyMs: 100 }, async ({ endpoint, calls }) => {
-    const ours = await plan((stack) => {
+    const ours = await deployed((stack) => {
       new TpuApiProvider(stack, 'tpu', { ...LOCATION, endpoint });
       IDS.forEach((id) => new QueuedResource(stack, id, { acceleratorType: 'v6e-4', waitUntilActive: true }));
     });
-    const baseline = await plan((stack) => {
+    const googles = await deployed((stack) => {
       new GoogleProvider(stack, 'google', { ...LOCATION, tpuCustomEndpoint: `${endpoint}/v1/` });
       ProviderVersions.google(stack, '6.49.2');
       IDS.forEach(
         (name) => new TpuNode(stack, name, { name, acceleratorType: 'v3-8', tensorflowVersion: '2.12.0' }),
       );
     });
+    const service = join(ours.folder, PROVIDER_FOLDER, 'service.cjs');
+    if (isIdle) await bundleForProvider(join(__dirname, 'idle-service.ts'), service);
     const before = calls.length;
-    await ours();
+    await plan(ours);
     const made = calls.length - before;
-    const builtIn = await plan((stack) => IDS.forEach((id) => new DataResource(stack, id, {})));
-    const against = (work: Work): Promise<string> =>
-      compare({ pairs: 9, ours: work, baseline, timeTarget: 0.5 });
-    return `${await against(ours)}; ${made} API calls\nthe floor, 200 terraform_data with no provider process: ${await against(builtIn)}`;
+    const result = await compare({
+      pairs: 9,
+      ours: () => plan(ours),
+      baseline: () => plan(googles),
+      timeTarget: 0.5,
+    });
+    return `${result}; ${made} API calls`;
   });
 }
 
@@ -113,6 +121,10 @@ export const TERRAFORM: Benchmark[] = [
   {
     title: "No-change plan of 200 requests at 100 ms a call, against the google provider's of 200 nodes",
     run: noChangePlan,
+  },
+  {
+    title: "The floor of that plan: a provider that does nothing, against the google provider's",
+    run: (sandbox) => noChangePlan(sandbox, { isIdle: true }),
   },
   { title: 'Apply of a fleet of 100 that take 20 s each, against one', run: fleetApply() },
   {

@@ -87,6 +87,9 @@ export const bundleForJsii = (outfile: string, plugin: Plugin): Promise<unknown>
     outfile,
   });
 
+export const bundleForProvider = (source: string, outfile: string): Promise<unknown> =>
+  build({ ...SHARED, ...PROVIDER, entryPoints: [source], outfile });
+
 export const sourceHash = (): string =>
   hashOf('src', 'scripts/build.ts', 'scripts/support', 'tsconfig.json', 'package.json', 'package-lock.json');
 

@@ -12,11 +12,13 @@ export function readModel<F extends FieldTypes>(
     const value = decoded(raw, path);
     if (value === null || value === undefined) return undefined;
     if (!field.fields) return mapElements(value, field, path, read);
-    const entries = Object.entries(field.fields).map(([key, inner]) => [
-      key,
-      read((value as Record<string, unknown>)[snakeCase(key)], inner, join(path, key)),
-    ]);
-    return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
+    const model: Record<string, unknown> = {};
+    for (const key in field.fields) {
+      const stored = (value as Record<string, unknown>)[snakeCase(key)];
+      const inner = stored === null ? undefined : read(stored, field.fields[key], join(path, key));
+      if (inner !== undefined) model[key] = inner;
+    }
+    return model;
   };
   return read(given, object(fields), '') as Model<F> | undefined;
 }

@@ -61,13 +61,17 @@ export function fromTerraform<M>(given: unknown, fields: FieldTypes): Decoded<M>
 /** Terraform wants every attribute of the schema and no other, with null for what is unset. */
 export function toWire(values: object | undefined, fields: FieldTypes, unknowns = new Unknowns()): WireValue {
   const write = (value: unknown, field: Field, path: string): unknown => {
-    if (unknowns.at(path) || value === undefined) return unknowns.at(path) ?? null;
+    const unknown = unknowns.at(path);
+    if (unknown || value === undefined) return unknown ?? null;
     if (!field.fields) return mapElements(value, field, path, write);
-    const entries = Object.entries(field.fields).map(([key, inner]) => [
-      snakeCase(key),
-      write((value as Record<string, unknown>)[key], inner, join(path, key)),
-    ]);
-    return Object.fromEntries(entries);
+    const written: Record<string, unknown> = {};
+    for (const key in field.fields)
+      written[snakeCase(key)] = write(
+        (value as Record<string, unknown>)[key],
+        field.fields[key],
+        join(path, key),
+      );
+    return written;
   };
   return { msgpack: encode(write(values, object(fields), '')) };
 }
