@@ -36,6 +36,12 @@ function parseOnly(words: string): void {
   }
 }
 
+test('no block escapes the tests under another name for its language', () => {
+  const known = ['ts', 'python', 'java', 'json', 'sh', 'yaml', 'text', 'mermaid'];
+  const used = PAGES.flatMap((page) => [...textOf(page).matchAll(/^```(\w*).*\n[^]*?^```$/gm)]);
+  expect(used.map(([, language]) => language).filter((language) => !known.includes(language))).toEqual([]);
+});
+
 test('every shell block is valid bash', () => {
   const blocks = blocksIn('sh');
   expect(blocks.length).toBeGreaterThan(10);

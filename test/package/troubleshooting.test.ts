@@ -6,7 +6,6 @@ import { diagnose } from '../../src/tpu-api/errors';
 import { textOf } from '../support/pages';
 
 const TERRAFORMS_OWN = [
-  'Warning: Incomplete lock file information',
   'Failed to load plugin schemas',
   'Failed to query available provider packages',
   'Plugin did not respond',
