@@ -46,17 +46,21 @@ const KEEPER = {
   plugins: leaving(/\/google-transport\.js$/, './provider/google-transport.cjs'),
 };
 
+const ALL_APIS = leaving(/^\.\/all-apis$/, './emulator-apis.cjs');
+
 const COMMAND = {
   banner: { js: '#!/usr/bin/env node' },
   supported: { 'dynamic-import': false },
   plugins: [
     ...leaving(/\/google-transport\.js$/, './provider/google-transport.cjs'),
     ...leaving(/^\.\.\/index\.js$/, './index.js'),
+    ...ALL_APIS,
   ],
 };
 
 const BUNDLES: [source: string, output: string, options?: BuildOptions][] = [
-  ['testing/index.ts', 'testing.js'],
+  ['testing/index.ts', 'testing.js', { plugins: ALL_APIS }],
+  ['testing/emulator/all-apis/index.ts', 'emulator-apis.cjs'],
   ['runs/code/archive.ts', 'run/archive.cjs'],
   ['plugin/start.ts', 'provider/provider.cjs', PROVIDER],
   ['plugin/main.ts', 'provider/main.cjs', PROVIDER],

@@ -59,7 +59,7 @@ test.each([
     entryPoints: [join(ROOT, 'src', file)],
     bundle: true,
     platform: 'node',
-    external: ['cdktf', 'constructs', '@cdktf/*', 'cdktf-google-tpu', './archive'],
+    external: ['cdktf', 'constructs', '@cdktf/*', 'cdktf-google-tpu', './archive', './all-apis'],
     write: false,
     metafile: true,
   });
@@ -114,4 +114,20 @@ test('the bundle is ASCII, since one other character makes Node decode and parse
     .map((file) => readFileSync(join(folder, file), 'utf8'))
     .join('');
   expect(text.match(/.*\P{ASCII}.*/gu)).toBeNull();
+});
+
+test("the emulator's other APIs load only with allApis", () => {
+  const loads = (options) =>
+    execFileSync(
+      process.execPath,
+      [
+        '-e',
+        `require('cdktf-google-tpu/testing').TpuEmulator.start(${options}).then((emulator) => emulator.stop())
+          .then(() => console.log(Object.keys(require.cache).some((path) => path.endsWith('emulator-apis.cjs'))))`,
+      ],
+      { cwd: ROOT, encoding: 'utf8' },
+    );
+  expect([loads('{}'), loads('{ allApis: true }')]).toEqual(['false\n', 'true\n']);
+  for (const file of ['testing.js', 'tpu-emulator.js', 'cdktf-google-tpu.js'])
+    expect(readFileSync(join(ROOT, 'dist', file), 'utf8')).not.toContain('emulator/google/');
 });

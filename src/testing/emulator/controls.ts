@@ -2,6 +2,7 @@ import type { Api } from './api';
 import { type Fault, oneOf } from './faults';
 import { type Json, Refusal } from './http';
 import type { Offer } from './offers';
+import { locationOf } from './scope';
 import type { StoredNode, StoredRequest } from './stored';
 import type { Shortage } from './supply';
 
@@ -38,16 +39,16 @@ export class EmulatorControls {
   }
 
   /**
-   * Keeps whatever reaches a state in it, in one zone or in all: `CREATING`, `WAITING_FOR_RESOURCES`,
+   * Keeps whatever reaches a state in it, in a zone, a region or everywhere: `CREATING`, `WAITING_FOR_RESOURCES`,
    * `PROVISIONING`, `SUSPENDING`, `UPDATING` or `DELETING`.
    */
   public hold(state: string, zone?: string): void {
-    this.api.timeline.hold(oneOf('state', state, HOLDABLE), zone);
+    this.api.timeline.hold(oneOf('state', state, HOLDABLE), locationOf(zone));
   }
 
-  /** Ends the holds that were set for one zone, or every hold. */
+  /** Ends every hold in a zone, a region or everywhere. */
   public release(zone?: string): void {
-    this.api.timeline.release(zone);
+    this.api.timeline.release(locationOf(zone));
   }
 
   /** Has nodes fail and requests wait there. A request for a reservation that is full fails. */
@@ -56,7 +57,7 @@ export class EmulatorControls {
     this.api.supply.capacity.add(where);
   }
 
-  /** Ends those shortages of capacity, and serves the requests that waited. */
+  /** Brings capacity back there, and serves the requests that waited. A wider shortage goes on elsewhere. */
   public restoreCapacity(where: Shortage = {}): void {
     this.api.timeline.wake();
     this.api.supply.capacity.end(where);
@@ -67,7 +68,7 @@ export class EmulatorControls {
     this.api.supply.quota.add(where);
   }
 
-  /** Ends those shortages of quota. */
+  /** Brings quota back there. A wider shortage goes on elsewhere. */
   public restoreQuota(where: Shortage = {}): void {
     this.api.supply.quota.end(where);
   }
@@ -84,8 +85,11 @@ export class EmulatorControls {
 
   /** Sets the zones that answer 503, and that a list of all zones names in `unreachable`. */
   public setUnreachable(zones: string[]): void {
+    const cleaned = [zones].flat().map((zone) => locationOf(zone ?? '')!);
+    const region = cleaned.find((each) => each.split('-').length < 3);
+    if (region) throw new Refusal(400, `TpuEmulator: "${region}" is a region. Name its zones.`);
     this.api.unreachableZones.clear();
-    zones.forEach((zone) => this.api.unreachableZones.add(zone));
+    cleaned.forEach((zone) => this.api.unreachableZones.add(zone));
   }
 
   /** Takes the capacity back: a request becomes SUSPENDED, a node PREEMPTED. */
@@ -180,30 +184,4 @@ function named<T>(all: Map<string, T>, name: string): T | undefined {
   if (paths.length > 1)
     throw new Refusal(400, `TpuEmulator: "${name}" could be ${paths.join(' or ')}. Pass the path.`);
   return all.get(paths[0]);
-}
-
-/** The same controls for `POST /emulator/NAME`, which takes its arguments as a JSON object. */
-export function control(controls: EmulatorControls, command: string, given: Json): Json {
-  const commands: Record<string, () => Json | void> = {
-    state: () => ({ nodes: controls.nodes, queuedResources: controls.queuedResources }),
-    inject: () => controls.inject(given as Fault),
-    clearFaults: () => controls.clearFaults(),
-    hold: () => controls.hold(given.state, given.zone),
-    release: () => controls.release(given.zone),
-    runOutOfCapacity: () => controls.runOutOfCapacity(given),
-    restoreCapacity: () => controls.restoreCapacity(given),
-    runOutOfQuota: () => controls.runOutOfQuota(given),
-    restoreQuota: () => controls.restoreQuota(given),
-    offer: () => controls.offer(given),
-    stopOffering: () => controls.stopOffering(given),
-    setUnreachable: () => controls.setUnreachable(given.zones ?? []),
-    sicken: () => controls.sicken(given.name, given.how),
-    heal: () => controls.heal(given.name),
-    preempt: () => controls.preempt(given.name),
-    fail: () => controls.fail(given.name, given.message),
-    remove: () => controls.remove(given.name),
-    addMetadata: () => controls.addMetadata(given.name, given.key, given.value),
-    expireTokens: () => controls.expireTokens(),
-  };
-  return commands[oneOf('the command', command, Object.keys(commands))]() ?? {};
 }

@@ -1,4 +1,5 @@
 import { Refusal } from './http';
+import { contains, locationOf } from './scope';
 import type { Status } from './stored';
 
 /** The way in which a call goes wrong. */
@@ -46,7 +47,7 @@ export interface Fault {
    */
   readonly name?: string;
   /**
-   * Strikes only calls to this zone.
+   * Strikes only calls to this zone, or to the zones of this region.
    * @default - any
    */
   readonly zone?: string;
@@ -111,7 +112,11 @@ export class Faults {
     const kind = oneOf('kind', fault.kind, Object.values(FaultKind)) as FaultKind;
     const possible = CALLS_OF_KIND[kind] ?? CALLS;
     const calls = fault.on ? [oneOf('on', fault.on, possible)] : possible;
-    this.waiting.push({ fault: { ...fault, kind }, calls, left: fault.times ?? 1 });
+    this.waiting.push({
+      fault: { ...fault, kind, zone: locationOf(fault.zone) },
+      calls,
+      left: fault.times ?? 1,
+    });
   }
 
   public clear(): void {
@@ -121,7 +126,7 @@ export class Faults {
   public take(call: string, name: string | undefined, zone: string): Fault | undefined {
     const match = this.waiting.find(
       ({ fault, calls, left }) =>
-        left > 0 && calls.includes(call) && (fault.name ?? name) === name && (fault.zone ?? zone) === zone,
+        left > 0 && calls.includes(call) && contains({ name: fault.name, zone: fault.zone }, { name, zone }),
     );
     if (match) match.left--;
     return match?.fault;

@@ -1,12 +1,13 @@
 import { oneOf } from './faults';
 import { Refusal } from './http';
 import { typeOf } from './node-defaults';
+import { contains, locationOf } from './scope';
 import type { NodeBody } from './stored';
 
 /** An accelerator type or a runtime, and where. */
 export interface Offer {
   /**
-   * The zone.
+   * A zone, or a region for all its zones.
    * @default - every zone
    */
   readonly zone?: string;
@@ -65,7 +66,7 @@ export class Offers {
     if (!offer.acceleratorType && !offer.runtimeVersion)
       throw new Refusal(400, 'TpuEmulator: an offer needs an acceleratorType or a runtimeVersion.');
     const cleaned = Object.entries(offer).map(([key, value]) => [key, value?.trim().toLowerCase()]);
-    this.settings.unshift({ ...Object.fromEntries(cleaned), isOffered });
+    this.settings.unshift({ ...Object.fromEntries(cleaned), zone: locationOf(offer.zone), isOffered });
   }
 
   /** A generation that it does not know may be newer than it, so that has every size. */
@@ -94,6 +95,7 @@ export class Offers {
   }
 
   private setting(zone: string, kind: Kind, name: string): boolean | undefined {
-    return this.settings.find((each) => each[kind] === name && (each.zone ?? zone) === zone)?.isOffered;
+    return this.settings.find((each) => each[kind] === name && contains({ zone: each.zone }, { zone }))
+      ?.isOffered;
   }
 }

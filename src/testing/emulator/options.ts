@@ -6,6 +6,16 @@ export interface TpuEmulatorOptions {
    */
   readonly port?: number;
   /**
+   * Also serves the other APIs that this library's constructs use, such as Cloud Storage, Compute Engine and IAM.
+   * @default - false: it serves only the Cloud TPU API
+   */
+  readonly allApis?: boolean;
+  /**
+   * The cdktf project below whose `cdktf.out` a rehearsal synthesizes. Without one it gets a temporary folder.
+   * @internal
+   */
+  readonly projectFolder?: string;
+  /**
    * How long each state lasts, in milliseconds.
    * @default 20
    */

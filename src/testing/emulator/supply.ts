@@ -2,7 +2,8 @@ import { oneOf } from './faults';
 import { Refusal } from './http';
 import { typeOf } from './node-defaults';
 import { Offers } from './offers';
-import { type NodeBody, regionOf, type RequestBody, type Status } from './stored';
+import { locationOf, type Scope, Scoped } from './scope';
+import type { NodeBody, RequestBody, Status } from './stored';
 
 /** Where something runs out. */
 export interface Shortage {
@@ -43,40 +44,35 @@ export function capacityTypeOf(request: RequestBody, { schedulingConfig: own = {
 
 /** The places in which one thing, capacity or quota, has run out. */
 class Shortages {
-  private entries: (Shortage & { left: number })[] = [];
+  private readonly entries = new Scoped<{ zone?: string; left: number }>();
 
   public add(shortage: Shortage): void {
-    this.entries.push({ ...scopeOf(shortage), left: shortage.after ?? 0 });
+    const scope = scopeOf(shortage);
+    this.entries.add(scope, { zone: scope.zone, left: shortage.after ?? 0 });
   }
 
-  /** Ends the shortages that lie inside the given scope. */
+  /** A shortage that is wider than the given scope goes on outside it. */
   public end(shortage: Shortage): void {
-    const scope = scopeOf(shortage);
-    this.entries = this.entries.filter((each) =>
-      SCOPE.some((key) => (scope[key] ?? each[key]) !== each[key]),
-    );
+    this.entries.end(scopeOf(shortage));
   }
 
   /** Takes one unit. If there is none, it returns the zone or region that lacks it. */
   public take(zone: string, capacityType: string, node: NodeBody): string | undefined {
-    const matching = this.entries.filter(
-      (each) =>
-        [undefined, zone, regionOf(zone)].includes(each.zone) &&
-        (each.capacityType ?? capacityType) === capacityType &&
-        [undefined, typeOf(node)].includes(each.acceleratorType),
-    );
+    const matching = this.entries.at({ zone, capacityType, acceleratorType: typeOf(node) });
     const empty = matching.find(({ left }) => left <= 0);
     if (!empty) matching.forEach((each) => each.left--);
     return empty && (empty.zone ?? zone);
   }
 }
 
-function scopeOf(shortage: Shortage): Shortage {
+function scopeOf(shortage: Shortage): Scope {
   Object.keys(shortage).forEach((key) => oneOf("a shortage's key", key, [...SCOPE, 'after'], true));
   const { zone, capacityType, acceleratorType } = shortage;
   return {
-    zone: zone?.trim().toLowerCase(),
-    capacityType: capacityType && oneOf('capacityType', capacityType.replace(/[ -]/g, '_'), CAPACITY_TYPES),
+    zone: locationOf(zone),
+    capacityType: capacityType
+      ? oneOf('capacityType', capacityType.trim().replace(/[ -]/g, '_'), CAPACITY_TYPES)
+      : undefined,
     acceleratorType: acceleratorType?.trim().toLowerCase(),
   };
 }

@@ -1,3 +1,5 @@
+import { Scoped } from './scope';
+
 interface Event {
   readonly due: number;
   /** The state that the event ends. It does not happen while that state is held in its zone. */
@@ -9,7 +11,7 @@ interface Event {
 
 /** Moves resources from state to state. Due events run in `catchUp`, at each call, so no timer is left running. */
 export class Timeline {
-  private holds: { state: string; zone?: string }[] = [];
+  private readonly holds = new Scoped<string>();
   private readonly events = new Map<object, Event>();
   private readonly putOff = new Map<object, Event>();
   private eventTime?: number;
@@ -55,12 +57,12 @@ export class Timeline {
 
   public hold(state: string, zone?: string): void {
     this.catchUp();
-    this.holds.push({ state, zone });
+    this.holds.add({ zone }, state);
   }
 
   public release(zone?: string): void {
     this.wake();
-    this.holds = this.holds.filter((hold) => zone !== undefined && hold.zone !== zone);
+    this.holds.end({ zone });
   }
 
   /** Makes what was held or put off due now, so that the steps after it take their full time. */
@@ -73,6 +75,6 @@ export class Timeline {
   }
 
   private isHeld({ leaves, zone }: Event): boolean {
-    return this.holds.some((hold) => hold.state === leaves && (hold.zone ?? zone) === zone);
+    return this.holds.at({ zone }).includes(leaves);
   }
 }

@@ -77,6 +77,7 @@ test('the tarball holds only what users need, and passes publint and arethetypes
       'SECURITY.md',
       'dist/THIRD-PARTY-LICENSES.txt',
       'dist/cdktf-google-tpu.js',
+      'dist/emulator-apis.cjs',
       'dist/index.js',
       'dist/kubernetes-schemas.json',
       'dist/post-render.cjs',

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { GoogleApis } from '../../../src/testing/emulator/google/google-apis';
+import { apiPathOf, GoogleApis } from '../../../src/testing/emulator/google/google-apis';
 import { collectionOf, last } from '../../../src/testing/emulator/google/service';
 
 /** The emulator's other APIs on a port of their own, with a record of the calls. Only `my-project` exists at first. */
@@ -12,8 +12,7 @@ export class GoogleStandIn extends GoogleApis {
     const { pathname, searchParams: query } = new URL(request.url!, 'http://127.0.0.1');
     const call = {
       method: request.method!,
-      // Provider 6 repeats the version after an endpoint that is not https.
-      path: decodeURIComponent(pathname.slice(1)).replace('/v1/v1/', '/v1/'),
+      path: apiPathOf(pathname),
       body: JSON.parse((await text(request)) || 'null'),
     };
     this.calls.push(call);

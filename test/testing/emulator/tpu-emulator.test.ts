@@ -172,3 +172,74 @@ test('a test can change what a zone offers', async () => {
   expect(await statuses()).toEqual([200, 404]);
   expect((await call('POST', 'nodes?nodeId=n', { ...node, runtimeVersion: 'v2-alpha' })).status).toBe(400);
 });
+
+describe('a control that ends something works in any part of it, and around it', () => {
+  const PLACES = ['us-east5-a', 'us-east5-b', 'europe-west4-a'].flatMap((zone) => [zone, `${zone} spot`]);
+  let serial = 0;
+
+  /** The places in which a node does not get READY. */
+  async function stuck() {
+    const id = `vm-${++serial}`;
+    const pathOf = (place) => `projects/p/locations/${place.split(' ')[0]}/nodes`;
+    const idOf = (place) => `${id}-${PLACES.indexOf(place)}`;
+    for (const place of PLACES) {
+      const body = { ...node, schedulingConfig: { spot: place.endsWith('spot') } };
+      await call('POST', `/v2/${pathOf(place)}?nodeId=${idOf(place)}`, body);
+    }
+    const ready = emulator.nodes.filter(({ state }) => state === 'READY').map(({ name }) => name);
+    return PLACES.filter((place) => !ready.includes(`${pathOf(place)}/${idOf(place)}`));
+  }
+  const allBut = (pattern) => PLACES.filter((place) => !pattern.test(place));
+
+  describe.each(['Capacity', 'Quota'])('%s', (what) => {
+    test.each([
+      [{}, { zone: ' US-East5-A ' }, allBut(/east5-a/)],
+      [{}, { zone: 'us-east5' }, allBut(/east5/)],
+      [{}, { capacityType: 'spot' }, allBut(/spot/)],
+      [{}, { acceleratorType: 'v6e-16' }, []],
+      [{}, { acceleratorType: 'v6e-4' }, PLACES],
+      [{ zone: 'us-east5' }, { zone: 'us-east5-a' }, ['us-east5-b', 'us-east5-b spot']],
+      [{ zone: 'us-east5-a' }, { zone: 'us-east5' }, []],
+      [{ zone: 'us-east5-a' }, { capacityType: 'SPOT' }, ['us-east5-a']],
+      [{ capacityType: 'SPOT' }, { zone: 'us-east5' }, ['europe-west4-a spot']],
+    ])('out in %j and restored in %j', async (out, back, expected) => {
+      emulator[`runOutOf${what}`](out);
+      emulator[`restore${what}`](back);
+      expect(await stuck()).toEqual(expected);
+    });
+  });
+
+  test('what was restored can run out again', async () => {
+    emulator.runOutOfCapacity();
+    emulator.restoreCapacity({ zone: 'us-east5' });
+    emulator.runOutOfCapacity({ zone: 'us-east5-b' });
+    expect(await stuck()).toEqual(allBut(/east5-a/));
+  });
+
+  test.each([
+    [undefined, 'US-EAST5-A', allBut(/east5-a/)],
+    ['us-east5', 'us-east5-a', ['us-east5-b', 'us-east5-b spot']],
+    ['us-east5-a', 'us-east5', []],
+  ])('held in %s and released in %s', async (held, released, expected) => {
+    emulator.hold('CREATING', held);
+    emulator.release(released);
+    expect(await stuck()).toEqual(expected);
+  });
+
+  test('an offer and a fault take a region too', async () => {
+    emulator.stopOffering({ zone: 'us-east5', acceleratorType: 'v6e-16' });
+    emulator.offer({ zone: 'us-east5-b', acceleratorType: 'v6e-16' });
+    emulator.inject({ kind: 'ERROR', zone: 'Europe-West4', times: 9 });
+    expect(await stuck()).toEqual(allBut(/east5-b/));
+  });
+});
+
+test.each([
+  ['release', { state: 'CREATING' }, 'a key of release is "state". Use one of: zone.'],
+  ['setUnreachable', { zone: 'us-east5-a' }, 'Use one of: zones.'],
+  ['setUnreachable', { zones: ['us-east5'] }, '"us-east5" is a region'],
+  ['clearFaults', { zone: 'us-east5-a' }, 'clearFaults takes no arguments'],
+  ['restoreCapacity', { zone: 'us-east5-a,us-east5-b' }, 'Use a zone or a region'],
+])('%s refuses %j, which it would ignore', async (command, given, message) => {
+  expect((await call('POST', `/emulator/${command}`, given)).error.message).toContain(message);
+});

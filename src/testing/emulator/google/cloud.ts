@@ -1,6 +1,8 @@
 import type { Json } from '../http';
 import { collectionOf, Refusal } from './service';
 
+export const NO_CONTROL_PLANE = 'control-plane.invalid';
+
 /** All that the services hold. A resource's `uses` lists the paths that cannot be deleted while it exists. */
 export class Cloud {
   /** What was created through the APIs, by path. */
@@ -14,7 +16,12 @@ export class Cloud {
   /** The zones that a list of the whole project cannot reach. */
   unreachableZones: string[] = [];
   /** Where every cluster's control plane is. */
-  controlPlane = { endpoint: 'control-plane.invalid', certificate: '' };
+  controlPlane = { endpoint: NO_CONTROL_PLANE, certificate: '' };
+  /** Whether what is referred to, and was never created, is taken to exist. */
+  readonly assumesExisting: boolean = false;
+  /** The paths that were taken to exist. Nothing is known of their settings, so no call is refused for those. */
+  readonly assumed = new Set<string>();
+  protected readonly removed = new Set<string>();
   private readonly waiting = new Set<string>();
   private serial = 1000;
 
@@ -34,8 +41,12 @@ export class Cloud {
     return this.resources.get(path) ?? this.existing.get(path);
   }
 
+  findOrAssume(path: string): Json | undefined {
+    return this.find(path);
+  }
+
   get(path: string): Json {
-    const found = this.find(path);
+    const found = this.findOrAssume(path);
     if (!found) throw new Refusal(404, 'notFound', `The resource '${path}' was not found`);
     return found;
   }
@@ -46,6 +57,7 @@ export class Cloud {
   }
 
   add(path: string, build: () => Json): Json {
+    if (this.assumed.delete(path)) this.existing.delete(path);
     if (this.find(path)) throw new Refusal(409, 'alreadyExists', `The resource '${path}' already exists`);
     const resource = { ...build(), id: this.nextId() };
     this.resources.set(path, resource);
@@ -59,6 +71,7 @@ export class Cloud {
       const message = `The resource '${path}' is already being used by '${user}'`;
       throw new Refusal(400, 'resourceInUseByAnotherResource', message);
     }
+    this.removed.add(path);
     // A resource takes its IAM policy with it, so one made under the same name starts with none.
     for (const key of [path, `${path}/iam/policy`]) {
       this.resources.delete(key);

@@ -1,7 +1,7 @@
 import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { action, computeResource, computeService, link, pathOf, read } from './compute';
-import { check, last, projectOf, Refusal } from './service';
+import { check, last, projectOf } from './service';
 
 const TPU_IMAGES = 'projects/ubuntu-os-accelerator-images';
 
@@ -23,8 +23,7 @@ export function imageAt(cloud: Cloud, path: string): Json {
     cloud.all('images').findLast(([key, { family }]) => {
       return projectOf(key) === projectOf(path) && family === last(path);
     }) ?? [];
-  if (!image) throw new Refusal(404, 'notFound', `The resource '${path}' was not found`);
-  return image;
+  return image ?? cloud.get(path.replace('/family/', '/'));
 }
 
 /** A disk has its snapshot's size unless it is given more, and Hyperdisk ML a speed that follows from that. */

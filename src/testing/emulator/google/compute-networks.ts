@@ -6,6 +6,7 @@ import { check, last, projectOf } from './service';
 
 /** An auto-mode network has a subnetwork of its own name in every region. */
 export function subnetworkAt(cloud: Cloud, path: string): Json {
+  cloud.findOrAssume(projectOf(path));
   const network = cloud.find(`${projectOf(path)}/global/networks/${last(path)}`);
   if (cloud.find(path) || !network?.autoCreateSubnetworks) return cloud.get(path);
   return { name: last(path), selfLink: link(path), network: network.selfLink, ipCidrRange: '10.128.0.0/20' };

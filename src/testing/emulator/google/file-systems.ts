@@ -5,12 +5,17 @@ import type { Build, Route, Service } from './routes';
 import { check, idIn, last, projectOf, Refusal, regionOf } from './service';
 
 function requireApi(cloud: Cloud, path: string, api: string): void {
+  cloud.get(projectOf(path));
   if (!cloud.find(`${projectOf(path)}/services/${api}.googleapis.com`))
     throw new Refusal(403, 'accessNotConfigured', `${api}.googleapis.com has not been used in this project.`);
 }
 
 const done = (response = {}): Json => ({ name: 'operations/done', done: true, response });
 const connectionOf = (network: string): string => `${network}/connections/servicenetworking-googleapis-com`;
+
+/** A network that was there before a rehearsal may have had private services access too. */
+const isConnected = (cloud: Cloud, network: string): boolean =>
+  Boolean(cloud.find(connectionOf(network))) || (cloud.assumesExisting && !cloud.resources.has(network));
 
 /** The least and the most GiB. An instance stays in the range that it was created in. */
 const CAPACITY: Record<string, number[][]> = {
@@ -42,7 +47,7 @@ const buildFilestore: Build = (cloud, path, sent) => {
   cloud.get(network);
   const isDirect = connectMode === 'DIRECT_PEERING';
   check(!isDirect || projectOf(network) === projectOf(path), 'A Shared VPC needs private services access.');
-  check(isDirect || cloud.find(connectionOf(network)), 'Private services access is not configured.');
+  check(isDirect || isConnected(cloud, network), 'Private services access is not configured.');
   const block = `10.200.${+cloud.nextId() % 256}`;
   return {
     protocol: 'NFS_V3',
@@ -71,7 +76,7 @@ const buildLustre: Build = (cloud, _, sent) => {
   ];
   check(least && +sent.capacityGib >= least, 'The capacity is too small for the performance tier.');
   check(/^projects\/[^/]+\/global\/networks\//.test(sent.network), 'The network must be a full path.');
-  check(cloud.find(connectionOf(sent.network)), 'The network has no private services access.');
+  check(isConnected(cloud, sent.network), 'The network has no private services access.');
   const mountPoint = `10.201.0.${+cloud.nextId() % 256}@tcp:/${sent.filesystem}`;
   return { ...sent, mountPoint, state: 'ACTIVE', uses: [connectionOf(sent.network)] };
 };

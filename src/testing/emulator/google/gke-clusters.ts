@@ -82,10 +82,15 @@ const withPoolDefaults = (autoscaling?: Json): Json | undefined =>
       }
     : autoscaling;
 
+const rangesNamedIn = (policy: Json = {}): Json[] =>
+  [policy.clusterSecondaryRangeName, policy.servicesSecondaryRangeName].flatMap((rangeName) =>
+    rangeName ? { rangeName } : [],
+  );
+
 function allocateRanges(subnetwork: Json, { useIpAliases, ...policy }: Json, name: string): Json {
   const ranges = (subnetwork.secondaryIpRanges ?? []).map(({ rangeName }: Json) => rangeName);
-  for (const range of [policy.clusterSecondaryRangeName, policy.servicesSecondaryRangeName])
-    check(!range || ranges.includes(range), `The subnetwork has no secondary range "${range}".`);
+  for (const { rangeName } of rangesNamedIn(policy))
+    check(ranges.includes(rangeName), `The subnetwork has no secondary range "${rangeName}".`);
   const own = {
     rangeName: `gke-${name}-pods-1f2e3d4c`,
     ipCidrRange: policy.clusterIpv4CidrBlock ?? '10.92.0.0/14',
@@ -102,12 +107,16 @@ function allocateRanges(subnetwork: Json, { useIpAliases, ...policy }: Json, nam
 
 function create(cloud: Cloud, parent: string, { nodeConfig, ...sent }: Json): Json {
   const path = `${parent}/clusters/${sent.name}`;
+  cloud.get(projectOf(path));
   if (!cloud.find(`${projectOf(path)}/services/container.googleapis.com`))
     throw new Refusal(403, 'accessNotConfigured', 'Kubernetes Engine API has not been used in this project.');
   check(/^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/.test(sent.name), `The name '${sent.name}' is invalid.`);
   const [network, subnetwork] = [sent.network, sent.subnetwork].map((each) => pathOf(each, path));
+  const { selfLink } = cloud.get(network);
   const subnet = subnetworkAt(cloud, subnetwork);
-  check(subnet.network === cloud.get(network).selfLink, 'The subnetwork is not in the network.');
+  const isAssumed = cloud.assumed.has(subnetwork);
+  if (isAssumed) subnet.secondaryIpRanges = rangesNamedIn(sent.ipAllocationPolicy);
+  check(isAssumed || subnet.network === selfLink, 'The subnetwork is not in the network.');
   check(
     idIn('regions', subnetwork) === regionOf(last(parent)),
     "The subnetwork is not in the cluster's region.",
@@ -177,7 +186,7 @@ function update(cloud: Cloud, path: string, desired: Json): Json {
     desiredGatewayApiConfig,
     ...others
   } = desired;
-  if (Object.keys(others).length > 0) throw new Error(`The stand-in cannot update ${Object.keys(others)}`);
+  if (Object.keys(others).length > 0) throw new Error(`It cannot update ${Object.keys(others).join(', ')}.`);
   const before = cloud.get(path);
   const { gatewayApiConfig } = before.networkConfig;
   const changed = {

@@ -65,17 +65,31 @@ export class GoogleApis extends Cloud {
         const match = methods.split('|').includes(method) && pattern.exec(path);
         if (!match) continue;
         const answered = answer(this, { path: match[1], body: structuredClone(body), query }) ?? {};
-        const shown = JSON.stringify(answered, (key, value) => (key === 'uses' ? undefined : value));
-        return { status: 200, body: JSON.parse(shown) };
+        return { status: 200, body: this.shown(answered) };
       }
-      throw new Error(`The stand-in has no ${method} ${path}`);
+      throw new Error("It knows the calls that this library's constructs make.");
     } catch (error) {
-      // The provider retries a 500, which would hide a fault of the stand-in behind a long wait.
-      const { code, reason, message } =
-        error instanceof Refusal ? error : new Refusal(501, 'notImplemented', (error as Error).message);
-      const status = code === 404 && path.startsWith('run/') ? 'NOT_FOUND' : undefined;
-      const errors = [{ domain: 'global', reason, message }];
-      return { status: code, body: { error: { code, message, status, errors } } };
+      return refusalOf(error as Error, method, path);
     }
   }
+
+  /** A copy without what only the emulator keeps. */
+  shown(held: unknown): Json {
+    return JSON.parse(JSON.stringify(held, (key, value) => (key === 'uses' ? undefined : value)));
+  }
+}
+
+/** Provider 6 repeats the version after an endpoint that is not https. */
+export const apiPathOf = (pathname: string): string =>
+  decodeURIComponent(pathname.slice(1)).replace('/v1/v1/', '/v1/');
+
+export function refusalOf(error: Error, method: string, path: string): { status: number; body: Json } {
+  // The provider retries a 500, which would hide a gap of the emulator behind a long wait.
+  const { code, reason, message } =
+    error instanceof Refusal
+      ? error
+      : new Refusal(501, 'notImplemented', `The emulator cannot serve ${method} /${path}. ${error.message}`);
+  const status = code === 404 && path.startsWith('run/') ? 'NOT_FOUND' : undefined;
+  const errors = [{ domain: 'global', reason, message }];
+  return { status: code, body: { error: { code, message, status, errors } } };
 }

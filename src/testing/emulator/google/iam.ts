@@ -14,6 +14,11 @@ const AGENTS: Record<string, string> = {
 
 export function accountExists(cloud: Cloud, email: string): boolean {
   const [, number, domain] = /^(?:service-)?(\d+)(?:-compute)?@(.+)\.gserviceaccount\.com$/.exec(email) ?? [];
+  if (cloud.assumesExisting) {
+    const project = /@([^.]+)\.iam\./.exec(email)?.[1];
+    // Google's own accounts have addresses of other forms.
+    return Boolean(number || !project || cloud.findOrAssume(`projects/${project}/serviceAccounts/${email}`));
+  }
   if (!number) return cloud.all('serviceAccounts').some(([path]) => last(path) === email);
   const [project] = cloud.all('projects').find(([, { projectNumber }]) => projectNumber === number) ?? [];
   return cloud.find(`${project}/services/${AGENTS[domain]}.googleapis.com`) !== undefined;
@@ -22,6 +27,7 @@ export function accountExists(cloud: Cloud, email: string): boolean {
 /** `PROJECT.svc.id.goog[NAMESPACE/NAME]` is a member once a cluster of the project has Workload Identity. */
 function identityPoolExists(cloud: Cloud, member: string): boolean {
   const pool = /^(.+)\[[-a-z0-9]+\/[-.a-z0-9]+\]$/.exec(member)?.[1];
+  if (pool && cloud.assumesExisting) return true;
   return (
     !!pool && cloud.all('clusters').some(([, each]) => each.workloadIdentityConfig?.workloadPool === pool)
   );
@@ -41,7 +47,7 @@ export function checkSharedVpc(
   route: 'compute' | 'gke',
 ): void {
   const host = projectOf(subnetwork);
-  if (host === project) return;
+  if (host === project || (cloud.assumesExisting && !cloud.resources.has(subnetwork))) return;
   const { projectNumber } = cloud.get(project);
   const robot = `service-${projectNumber}@container-engine-robot.iam.gserviceaccount.com`;
   const needs = [[`${projectNumber}@cloudservices.gserviceaccount.com`, 'compute.networkUser']];

@@ -62,7 +62,7 @@ function checkCondition({ name: _, displayName, ...kinds }: Json, alone: boolean
   const checkKind = { conditionPrometheusQueryLanguage: checkPromQl, conditionMatchedLog: checkLogMatch }[
     kind
   ];
-  if (!checkKind) throw new Error(`The stand-in has no ${kind}`);
+  if (!checkKind) throw new Error(`It knows no ${kind}.`);
   check(alone, `Alert policies with a ${kind} can only have a single condition.`);
   checkKind(kinds[kind]);
 }

@@ -3,7 +3,7 @@ import type { Json } from '../http';
 import type { Cloud } from './cloud';
 import { link } from './compute';
 import type { Build, Service } from './routes';
-import { last } from './service';
+import { last, projectOf } from './service';
 
 /** Those that the emulator serves, so that a project is ready for any stack. */
 const USUAL_APIS =
@@ -37,11 +37,12 @@ export const projects: Service = {
     [
       'GET',
       /^serviceusage\/v1\/(projects\/[^/]+\/services)$/,
-      (cloud, { path }) => ({
-        services: cloud
-          .all('services')
-          .flatMap(([name, service]) => (name.startsWith(path) ? [service] : [])),
-      }),
+      (cloud, { path }) =>
+        cloud.get(projectOf(path)) && {
+          services: cloud
+            .all('services')
+            .flatMap(([name, service]) => (name.startsWith(path) ? [service] : [])),
+        },
     ],
     [
       'POST',
