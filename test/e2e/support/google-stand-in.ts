@@ -21,10 +21,9 @@ export class GoogleStandIn extends GoogleApis {
   });
 
   constructor() {
-    super();
     // Fewer APIs than a user's emulator has, so that a test can see a stack enable the rest.
     const services = ['compute', 'container', 'tpu'].map((api) => `${api}.googleapis.com`);
-    this.alreadyHas({ 'projects/my-project': { services } });
+    super({ 'projects/my-project': { services } });
   }
 
   /** The props that point a GoogleProvider here. */

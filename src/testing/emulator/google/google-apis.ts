@@ -44,9 +44,10 @@ const BUILDS: Record<string, Build> = Object.assign({}, ...SERVICES.map(({ build
  * Google's documentation and recorded answers.
  */
 export class GoogleApis extends Cloud {
-  constructor() {
+  /** Projects are numbered in their order, so those of `existing` come first. */
+  constructor(existing: Record<string, object> = {}) {
     super();
-    this.alreadyHas(PUBLIC_IMAGES);
+    this.alreadyHas({ ...existing, ...PUBLIC_IMAGES });
   }
 
   /** Adds what exists beforehand, by path. The fields are those of a create request. */
