@@ -2,14 +2,14 @@ import { Command } from 'commander';
 import { jsonOption } from '../flags';
 import { examples, EXIT, type ExitCode, exitWith, UsageError } from '../run';
 import { stackOption } from '../stack/deployed';
-import { NO_STACK_HERE, stacksMeant } from '../stack/find-stacks';
+import { inOwnFolder, NO_STACK_HERE, stacksMeant } from '../stack/find-stacks';
 import type { Stack } from '../stack/stack';
+import { skipSynthOption, type SynthFlags, withFreshSynth } from '../stack/synthesize';
 import { jsonText, stdoutColors } from '../terminal';
 import { examine } from './examine';
 import { render } from './render';
 
-interface Flags {
-  readonly stack?: string;
+interface Flags extends SynthFlags {
   readonly json?: boolean;
 }
 
@@ -20,6 +20,7 @@ export const doctorCommand = (): Command =>
       "Checks the tools, the login, the state's bucket, the APIs, the permissions, the zones' TPU types and the quota that a stack needs. It only reads. It exits with 1 if something would stop the deploy, and with 3 if it only could not tell.",
     )
     .addOption(stackOption())
+    .addOption(skipSynthOption())
     .addOption(jsonOption())
     .addHelpText(
       'after',
@@ -31,7 +32,12 @@ export const doctorCommand = (): Command =>
         ],
       ),
     )
-    .action(async (flags: Flags) => exitWith(await doctor(stacksMeant(flags.stack), flags)));
+    .action((flags: Flags) =>
+      withFreshSynth(flags, async (outdir) => {
+        const stacks = stacksMeant(flags.stack, outdir);
+        exitWith(await doctor(outdir ? stacks.map(inOwnFolder) : stacks, flags));
+      }),
+    );
 
 export async function doctor(stacks: Stack[], { json }: Pick<Flags, 'json'>): Promise<ExitCode> {
   if (stacks.length === 0) throw new UsageError(`There is no synthesized stack here. ${NO_STACK_HERE}`);

@@ -37,6 +37,12 @@ export const stacksHere = (variables?: NodeJS.ProcessEnv): Stack[] =>
 export const stacksMeant = (name: string | undefined, outdir?: string): Stack[] =>
   name === undefined ? allStacks({}, outdir) : [anyStackNamed(name, {}, outdir)];
 
+/** A stack that was synthesized aside, with what the project's own folder of it knows of its state. */
+export function inOwnFolder(stack: Stack): Stack {
+  const own = join(stacksFolder(), stack.name);
+  return existsSync(own) ? new Stack(own, {}, stack.folder) : stack;
+}
+
 export const NO_STACK_HERE =
   "Run it in the project's folder after `cdktf synth`, or name the folder that holds the stack's cdk.tf.json.";
 

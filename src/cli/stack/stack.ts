@@ -52,10 +52,11 @@ export class Stack {
   private text = '';
   private readonly told = new Set<string>();
 
-  /** `variables` are added to Terraform's environment. */
+  /** `variables` are added to Terraform's environment. `synthesizedIn` is a folder with a newer configuration. */
   constructor(
     folder: string,
     private readonly variables: NodeJS.ProcessEnv = {},
+    private readonly synthesizedIn?: string,
   ) {
     this.folder = realpathSync(folder);
     this.name = basename(this.folder);
@@ -66,7 +67,7 @@ export class Stack {
 
   /** Returns whether the stack was synthesized differently since the last call. */
   public reload(): boolean {
-    const path = join(this.folder, CONFIGURATION_FILE);
+    const path = join(this.synthesizedIn ?? this.folder, CONFIGURATION_FILE);
     const text = readFileSync(path, 'utf8');
     if (text === this.text) return false;
     try {

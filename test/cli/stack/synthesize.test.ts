@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../../../scripts/support/root';
+import { inOwnFolder, stacksMeant } from '../../../src/cli/stack/find-stacks';
 import { withFreshSynth } from '../../../src/cli/stack/synthesize';
 import { folderWith } from '../../support/folder';
 
@@ -25,4 +26,14 @@ test("an app's failure is told in its own words", async () => {
 test.each([{ skipSynth: true }, { stack: 'made' }])('with %j the app is not run', async (flags) => {
   inProject({ app: 'exit 1' }, { 'made/cdk.tf.json': '{}' });
   expect(await withFreshSynth(flags, async (outdir) => outdir)).toBeUndefined();
+});
+
+test("a stack has the fresh configuration, in the project's own folder of it", async () => {
+  const app = `mkdir -p $CDKTF_OUTDIR/stacks/app; echo '{"locals":"new"}' >$CDKTF_OUTDIR/stacks/app/cdk.tf.json`;
+  inProject({ app }, { 'cdktf.out/stacks/app/cdk.tf.json': '{"locals":"old"}' });
+  const [stack] = await withFreshSynth({}, async (outdir) => stacksMeant(undefined, outdir).map(inOwnFolder));
+  expect([stack.configuration.locals, stack.folder]).toEqual([
+    'new',
+    join(process.cwd(), 'cdktf.out/stacks/app'),
+  ]);
 });
