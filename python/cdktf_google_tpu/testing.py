@@ -40,6 +40,11 @@ class TpuEmulator:
         return f"http://{self._address}"
 
     @property
+    def environment(self) -> dict[str, str]:
+        """The variables that point Terraform and the command here."""
+        return self.control("environment")
+
+    @property
     def nodes(self) -> list[dict[str, Any]]:
         """The nodes that it holds, as the API gives them."""
         return list(self.control("state")["nodes"])

@@ -23,6 +23,9 @@ export async function writeGoogleBindings(dist: string): Promise<void> {
       out: module,
     })),
     outdir: join(dist, FOLDER),
+    bundle: true,
+    platform: 'node',
+    packages: 'external',
     minifyWhitespace: true,
   });
   addBundledPackage(WHOLE, dist);

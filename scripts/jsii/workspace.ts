@@ -37,7 +37,7 @@ export async function run(cwd: string, command: string, ...args: string[]): Prom
   const env = {
     ...SHORT_LIVED_JVM,
     ...process.env,
-    JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION: '1',
+    JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION: '20',
     npm_config_ignore_scripts: 'true',
   };
   try {

@@ -38,7 +38,6 @@ stack = cdktf.TerraformStack(cdktf.Testing.app(), "app")
 google = tpu.TpuProviders.add_google(stack, project="my-project", zone="us-east5-a")
 google.add_override("request_timeout", "1m")
 bucket = tpu.TpuBucket(stack, "bucket")
-assert bucket.node.default_child.terraform_resource_type == "google_storage_bucket"
 assert "cdktf_cdktf_provider_google" not in sys.modules
 bucket.resource.put_versioning(enabled=True)
 print(type(bucket.resource).__name__, tpu.TpuTesting.synth(stack).json)

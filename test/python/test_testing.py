@@ -24,3 +24,8 @@ def test_a_misspelt_option_is_refused():
 
 def test_the_wheel_has_the_command():
     assert "--step-ms" in subprocess.check_output(["tpu-emulator", "--help"], text=True)
+
+
+def test_with_all_apis_the_environment_points_google_s_provider_at_it():
+    with TpuEmulator(all_apis=True) as emulator:
+        assert emulator.environment["GOOGLE_STORAGE_CUSTOM_ENDPOINT"].startswith(emulator.endpoint)

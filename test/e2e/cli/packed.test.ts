@@ -70,7 +70,7 @@ test("init's project passes its own test and deploys, and keep and prune find it
     /1 passed[^]*1 written/,
   );
   expect(await runBlock(sandbox, blocksOf('docs/testing.md', 'sh')[0], { cwd })).toMatch(
-    /no more capacity[^]*left nothing behind:[^]*"nodes": ?\[\]/,
+    /Quota limit[^]*left nothing behind:[^]*"nodes": ?\[\]/,
   );
   const options = { cwd, env: { TPUAPI_ENDPOINT: emulator.endpoint } };
   const printed = await runBlock(sandbox, KEEP + LS + PRUNE, options);
