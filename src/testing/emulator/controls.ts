@@ -86,7 +86,7 @@ export class EmulatorControls {
   /** Sets the zones that answer 503, and that a list of all zones names in `unreachable`. */
   public setUnreachable(zones: string[]): void {
     const cleaned = [zones].flat().map((zone) => locationOf(zone ?? '')!);
-    const region = cleaned.find((each) => each.split('-').length < 3);
+    const region = cleaned.find((each) => /^[a-z]+-[a-z]+\d+$/.test(each));
     if (region) throw new Refusal(400, `TpuEmulator: "${region}" is a region. Name its zones.`);
     this.api.unreachableZones.clear();
     cleaned.forEach((zone) => this.api.unreachableZones.add(zone));

@@ -14,7 +14,7 @@ export const contains = (wide: Scope, narrow: Scope): boolean =>
 export function locationOf(given: unknown): string | undefined {
   if (given === undefined || given === null) return undefined;
   const location = String(given).trim().toLowerCase();
-  if (/^[a-z]+-[a-z]+\d+(-[a-z0-9]+)?$/.test(location)) return location;
+  if (/^[-a-z0-9]+$/.test(location)) return location;
   throw new Refusal(
     400,
     `TpuEmulator: zone is ${JSON.stringify(given)}. Use a zone or a region, such as us-east5-a or us-east5.`,

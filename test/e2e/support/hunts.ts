@@ -27,7 +27,6 @@ export function useHunts(world, engine) {
     requests,
     areQueued: (count) => () => requests().filter((each) => each.includes('WAITING')).length === count,
     deletedIn: () => [...new Set(world.project.calls('DELETE').map(({ url }) => url.split('/')[5]))].sort(),
-    /** Ends a shortage that was set for this zone alone. */
     async grant(zone) {
       world.emulator.restoreCapacity({ zone });
       await until(() => requests().includes(`${zone} ACTIVE`));

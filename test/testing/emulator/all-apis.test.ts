@@ -92,7 +92,6 @@ describe('what a stack only refers to', () => {
     '/compute/v1/projects/acme/global/networks/default',
     '/compute/v1/projects/host/regions/us-east5/subnetworks/tpu',
     '/compute/v1/projects/acme/zones/us-east5-a/disks/weights',
-    '/compute/v1/projects/acme/global/snapshots/weights',
     '/compute/v1/projects/acme/global/images/family/own',
     '/container/v1/projects/acme/locations/us-east5/clusters/training',
     '/file/v1/projects/acme/locations/us-east5/instances/home',
@@ -112,6 +111,13 @@ describe('what a stack only refers to', () => {
     await grant();
     await call('DELETE', `/iam/v1/projects/acme/serviceAccounts/${email}`);
     expect((await grant(`serviceAccount:${email}`)).error.message).toContain('does not exist');
+  });
+
+  test('a disk can be made from a snapshot', async () => {
+    const disk = { name: 'weights', sizeGb: 500, sourceSnapshot: 'global/snapshots/llama' };
+    expect(
+      (await call('POST', '/compute/v1/projects/acme/zones/us-east5-a/disks', disk)).error,
+    ).toBeUndefined();
   });
 
   test('it can still be created, once', async () => {

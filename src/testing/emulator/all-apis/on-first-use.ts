@@ -4,7 +4,7 @@ import { GoogleApis } from '../google/google-apis';
 import { collectionOf, idIn, last, projectOf, regionOf } from '../google/service';
 import type { Json } from '../http';
 
-const PLAIN = ['projects', 'serviceAccounts', 'secrets', 'repositories', 'disks', 'snapshots', 'clusters'];
+const PLAIN = ['projects', 'serviceAccounts', 'secrets', 'repositories', 'disks', 'clusters'];
 
 export class OnFirstUse extends GoogleApis {
   public override readonly assumesExisting = true;
@@ -30,6 +30,8 @@ export class OnFirstUse extends GoogleApis {
         return { iamConfiguration: { uniformBucketLevelAccess: { enabled: true } } };
       case 'images':
         return { family: last(path) };
+      case 'snapshots':
+        return { diskSizeGb: '10' };
       case 'networks':
         return { autoCreateSubnetworks: true };
       case 'subnetworks':
