@@ -69,7 +69,7 @@ export class TpuEmulator extends EmulatorControls {
     };
   }
 
-  /** What was created through the other APIs, by its path, such as `b/my-bucket`. It is empty without `allApis`. */
+  /** Resources created through the other APIs, by path, such as `b/my-bucket`. It is empty without `allApis`. */
   public get otherResources(): { [path: string]: Json } {
     return this.others?.resources ?? {};
   }
