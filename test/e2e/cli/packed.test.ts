@@ -36,7 +36,7 @@ beforeAll(async () => {
   await outside(bare, 'npm', 'install', '--legacy-peer-deps', '--no-audit', tarball);
   const settings = [`PACKAGE=${tarball}`, 'npm_config_yes=true', 'npm_config_prefer_offline=true'];
   await outside(first, 'env', ...settings, 'bash', '-ec', README_START.typescript.slice(0, -1).join('\n'));
-  await command.run(['init', cwd, '--project', 'my-project']);
+  await world.sandbox.run(bin('cdktf-google-tpu', bare), ['init', cwd, '--project', 'my-project']);
   // Both templates have the same packages.
   symlinkSync(join(first, 'node_modules'), join(cwd, 'node_modules'));
 });
