@@ -1,5 +1,5 @@
 import type { Language, Step } from './language';
-import type { STARTERS, StackSettings } from './starters';
+import { type StackSettings, STARTERS } from './starters';
 
 type Template = keyof typeof STARTERS;
 
@@ -12,7 +12,10 @@ export function stepsToDeploy(
   const inProject = project ? ` --project=${project}` : '';
   const steps: (Step | false | undefined)[] = [
     template === 'run' && [`${command} rehearse train`, 'runs the job here, through a preemption'],
-    template === 'tpu' && [`${command} emulator -- ${cdktf} deploy`, 'deploys to an emulator'],
+    STARTERS[template].route === 'cloud-tpu' && [
+      `${command} emulator -- ${cdktf} deploy`,
+      'deploys to an emulator',
+    ],
     ['gcloud auth application-default login', 'logs in'],
     state && [`gcloud storage buckets create gs://${state.bucket}${inProject}`, 'unless it exists'],
     [`${command} doctor`, 'says what would stop the deploy'],
