@@ -15,7 +15,7 @@ const bash = (...args) => spawnSync('/bin/bash', args, { encoding: 'utf8', env: 
 const USES = PAGES.flatMap((page) =>
   [
     ...blocksOf(page, 'sh').flatMap((body) => [
-      ...body.replaceAll('\\\n', ' ').matchAll(/(?:^|npx |\.tgz |bin\/)cdktf-google-tpu ([^\n#&|>;]+)/gm),
+      ...body.replaceAll('\\\n', ' ').matchAll(/(?:^|npx |\.tgz |bin\/)cdktf-google-tpu ([^\n#&|>;']+)/gm),
     ]),
     ...textOf(page).matchAll(/`npx cdktf-google-tpu ([^`]+)`/g),
   ].map(([, words]) => [page, words.replace(/\s+/g, ' ').trim()]),

@@ -1,4 +1,4 @@
-import { FETCHED_CDKTF, FIRST_SNAPSHOT, type Language, type ProjectSettings, QUIET_JSII } from './language';
+import { FIRST_SNAPSHOT, installCdktf, type Language, type ProjectSettings, QUIET_JSII } from './language';
 import { builtPackage } from './package-source';
 import { pom } from './pom';
 import {
@@ -112,8 +112,8 @@ export const java: Language = {
     ),
   }),
   ignored: ['target/'],
-  setUp: () => [['mvn test', FIRST_SNAPSHOT]],
-  cdktf: FETCHED_CDKTF,
+  setUp: () => [['mvn test', FIRST_SNAPSHOT], installCdktf()],
+  cdktf: 'cdktf',
   // The jar has no command, so this is the one of the npm package or the wheel that ran `init`.
   command: 'cdktf-google-tpu',
 };

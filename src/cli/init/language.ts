@@ -38,5 +38,8 @@ export const FIRST_SNAPSHOT = 'writes the first snapshot, which you commit';
 /** Under Node 20, jsii prints twelve lines at every start, which would bury the app's own. */
 export const QUIET_JSII = 'JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION=20';
 
-/** For a project that has no package.json to install it. */
-export const FETCHED_CDKTF = 'npx cdktf-cli@0.21';
+/** For a project without a package.json. npx would ask a registry at every start, which a rehearsal forbids. */
+export const installCdktf = (flags = ''): Step => [
+  `npm install --global ${flags}cdktf-cli@0.21`,
+  'installs the cdktf CLI',
+];

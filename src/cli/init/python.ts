@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { snakeCase } from '../../formats/snake-case';
 import {
-  FETCHED_CDKTF,
   FIRST_SNAPSHOT,
+  installCdktf,
   type Language,
   type ProjectSettings,
   QUIET_JSII,
@@ -110,7 +110,8 @@ export const python: Language = {
     ...(existsSync(join(folder, '.venv')) ? [] : [['python3 -m venv .venv', 'makes an environment'] as Step]),
     ['.venv/bin/pip install -r requirements.txt', 'installs what the project needs'],
     ['.venv/bin/pytest --snapshot-update', FIRST_SNAPSHOT],
+    installCdktf('--prefix .venv '),
   ],
-  cdktf: FETCHED_CDKTF,
+  cdktf: '.venv/bin/cdktf',
   command: '.venv/bin/cdktf-google-tpu',
 };
