@@ -23,15 +23,18 @@ export function starterProgram(template, language, given: object = WHOLE): strin
   return program.replace(/['"]src['"]/, JSON.stringify(join(ROOT, 'examples/training-run')));
 }
 
-export function synthesizedStarter(template, given?: object) {
+export function starterClass(template, given?: object) {
   const { code } = transformSync(starterProgram(template, 'typescript', given), {
     loader: 'ts',
     format: 'cjs',
   });
   const module: any = {};
   new Function('require', 'module', code)(require, module);
-  return TpuTesting.synth(new module.exports.TpuStack(Testing.app(), 'app'));
+  return module.exports.TpuStack;
 }
+
+export const synthesizedStarter = (template, given?: object) =>
+  TpuTesting.synth(new (starterClass(template, given))(Testing.app(), 'app'));
 
 /** Only npm puts the command where npx finds it, and a shorter line breaks elsewhere. */
 export const withoutNpx = (json) => json.replace('"npx ', '"').replaceAll(' \\\\\\n', ' ');

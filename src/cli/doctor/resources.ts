@@ -25,6 +25,8 @@ export interface Resource {
 
 const PROVIDERS = ['tpuapi', 'google', 'google-beta'];
 const WHOLE_REFERENCE = /^\$\{([\w.-]+)\}$/;
+const PROJECT_OF_RESOURCE = /^\$\{(google_\w+)\.([\w-]+)\.project\}$/;
+const PROJECT_LOOKUP = /^\$\{data\.google_project\.([\w-]+)\.project_id\}$/;
 /** The arguments of a provider without whose values it cannot be told whom it calls, or as whom. */
 const LOGIN = [
   'credentials',
@@ -116,10 +118,14 @@ export class Resources {
   }
 
   /** A block may take its project from another of the same provider, which may in turn leave it to that provider. */
-  private projectOf({ project, provider }: Block): string | undefined {
-    const [, type, name] = /^\$\{(google_\w+)\.([\w-]+)\.project\}$/.exec(project) ?? [];
-    const other = this.stack.configuration.resource?.[type]?.[name];
-    return other && other.provider === provider ? this.filledIn(other.project) : project;
+  private projectOf({ project, provider }: Block, followed: string[] = []): string | undefined {
+    const [, type, name] = PROJECT_OF_RESOURCE.exec(project) ?? [];
+    const [, lookup] = PROJECT_LOOKUP.exec(project) ?? [];
+    const { resource, data } = this.stack.configuration as Block;
+    const other: Block | undefined = resource?.[type]?.[name] ?? data?.google_project?.[lookup];
+    if (!other || other.provider !== provider || followed.includes(project)) return project;
+    const own = this.filledIn(lookup ? other.project_id : other.project);
+    return this.projectOf({ project: own, provider }, [...followed, project]);
   }
 
   private provider(name: string, alias?: string): Block {

@@ -117,7 +117,7 @@ const run: Starter = {
         }),
       },
       {
-        comment: 'A destroy leaves the bucket while it has checkpoints or logs.',
+        comment: 'A destroy stops at the bucket, which keeps the code, the logs and the checkpoints.',
         variable: 'train',
         value: create('TpuRun', 'train', {
           runOn: reference('tpu'),

@@ -22,6 +22,7 @@ import { Stack } from '../../../src/cli/stack/stack';
 import { byApi } from '../../support/command';
 import { engine, pathWith, synthesize, useProject } from '../../support/doctor';
 import { addRequest, addVm, newStack, variable } from '../../support/stack';
+import { starterClass, TEMPLATES } from '../../support/starters';
 
 // Google's auth library stays out of this process. command.test.ts has the real one.
 const sent: { method: string; url: string; token?: string }[] = [];
@@ -106,6 +107,13 @@ const addPool = (stack, props = {}) =>
   });
 
 describe('a healthy project', () => {
+  test.each(TEMPLATES)('has nothing amiss for the %s starter, which names no project', async (template) => {
+    const folder = synthesize((app) => new (starterClass(template, {}))(app, 'app'));
+    const findings = await findingsIn(folder, { GOOGLE_PROJECT: 'my-project' });
+    expect(findings.filter((line) => !line.startsWith('ok '))).toEqual([]);
+    expect(findings).toEqual(expect.arrayContaining(like(/^ok apis/, /^ok permissions/, /^ok quota/)));
+  });
+
   test.each(Object.entries(EXAMPLES))('has nothing amiss for the %s example', async (name, Example) => {
     world.google.alreadyHas({ 'b/my-platform-state': {}, 'b/my-speech-state': {} });
     const findings = await findingsIn(
