@@ -32,12 +32,10 @@ const PROVIDER = {
 
 export const SCHEMAS = 'kubernetes-schemas.json';
 /** `dist` is that folder as the bundle sees it. */
-const library = (dist: string): BuildOptions => ({
-  plugins: [
-    ...leaving(/^\.\/schemas\.json$/, `${dist}/${SCHEMAS}`),
-    ...leaving(/^\.\/archive$/, `${dist}/run/archive.cjs`),
-  ],
-});
+const libraryPlugins = (dist: string): Plugin[] => [
+  ...leaving(/^\.\/schemas\.json$/, `${dist}/${SCHEMAS}`),
+  ...leaving(/^\.\/archive$/, `${dist}/run/archive.cjs`),
+];
 
 // In a keeper's bundle it stands beside the provider's folder, as the command does in dist/.
 const KEEPER = {
@@ -86,7 +84,7 @@ const SHARED: BuildOptions = {
 export const bundleForJsii = (outfile: string, plugin: Plugin): Promise<unknown> =>
   build({
     ...SHARED,
-    plugins: [...library('.').plugins!, plugin],
+    plugins: [...libraryPlugins('.'), plugin],
     entryPoints: ['src/jsii/main.ts'],
     outfile,
   });
@@ -105,7 +103,7 @@ async function writeBundles(): Promise<void> {
   for (const name of readdirSync(join(ROOT, 'dist')).filter((each) => !/^(\.|types$)/.test(each)))
     rmSync(join(ROOT, 'dist', name), { recursive: true });
   const results = await Promise.all([
-    writeLibrary({ ...SHARED, ...library('..') }),
+    writeLibrary({ ...SHARED, plugins: libraryPlugins('..') }),
     ...BUNDLES.map(([source, output, options]) =>
       build({
         ...SHARED,

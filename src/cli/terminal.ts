@@ -29,6 +29,9 @@ export const tell = (text: string): void => console.error(oneLine(text));
 export const timeText = (milliseconds: number): string =>
   new Date(milliseconds).toISOString().replace(/\.\d+/, '');
 
+/** The text as one word of a shell. */
+export const singleQuoted = (text: string): string => `'${text.replaceAll("'", `'"'"'`)}'`;
+
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 

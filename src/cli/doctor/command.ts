@@ -39,7 +39,7 @@ export const doctorCommand = (): Command =>
       }),
     );
 
-export async function doctor(stacks: Stack[], { json }: Pick<Flags, 'json'>): Promise<ExitCode> {
+async function doctor(stacks: Stack[], { json }: Flags): Promise<ExitCode> {
   if (stacks.length === 0) throw new UsageError(`There is no synthesized stack here. ${NO_STACK_HERE}`);
   const reports = await Promise.all(stacks.map(examine));
   console.log(json ? jsonText({ stacks: reports }, 2) : render(reports, stdoutColors()));

@@ -1,4 +1,5 @@
 /** What `doctor` has found, in the form that `--json` prints. */
+import { singleQuoted } from '../terminal';
 
 export const CHECKS = [
   'tools',
@@ -59,8 +60,10 @@ export function some(names: string[], most = 3, separator = ', '): string {
 }
 
 /** A word of a command to paste. Names come from the stack, and must stay text in a shell. */
-export const word = (text: string): string =>
-  /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
+export const word = (text: string): string => (/^[\w@%+:,./-]+$/.test(text) ? text : singleQuoted(text));
+
+export const createBucket = (url: string, project?: string): string =>
+  `gcloud storage buckets create ${word(url)}${project ? ` --project=${word(project)}` : ''} --uniform-bucket-level-access`;
 
 /** Says each cause once, and `ok` in one line for a check that has neither a fault nor a doubt. */
 export function condensed(findings: Finding[]): Finding[] {

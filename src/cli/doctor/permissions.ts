@@ -5,7 +5,18 @@ import { defaultAccountOf, heldOn, heldOnBucket } from '../google/iam';
 import { isReference } from '../stack/stack';
 
 import type { ProjectApis } from './apis';
-import { couldNotTell, type Finding, groupedBy, note, ok, some, stops, unique, word } from './finding';
+import {
+  couldNotTell,
+  createBucket,
+  type Finding,
+  groupedBy,
+  note,
+  ok,
+  some,
+  stops,
+  unique,
+  word,
+} from './finding';
 import { Doubt, type Inquiry } from './inquiry';
 import { ACT_AS, ENABLE, INSTALL, LOG_ALERT, type Requirement, REQUIREMENTS } from './requirements';
 import { referenceIn, type Resource, type Resources } from './resources';
@@ -64,10 +75,7 @@ function needsOf(
     value: string,
     kind: 'bucket' | 'account' | 'other',
   ): (Need | Doubt)[] => {
-    const literal = resources.all.find(
-      (each) => kind === 'bucket' && each.type === 'google_storage_bucket' && each.block.name === value,
-    );
-    const own = resources.behind(value) ?? literal;
+    const own = resources.behind(value) ?? (kind === 'bucket' ? resources.bucketNamed(value) : undefined);
     const isCreated = own && !own.type.startsWith('data.');
     // A project's owners and editors own its new buckets, through grants that no test on the project shows.
     if (isCreated && kind === 'bucket') return [];
@@ -125,9 +133,8 @@ async function lackOf(need: Need, all: Need[], inquiry: Inquiry): Promise<Lack |
     );
     if (!(held instanceof Doubt))
       return lack(held, url, `gcloud storage buckets add-iam-policy-binding ${word(url)}`);
-    const create = `gcloud storage buckets create ${word(url)} --project=${word(project)} --uniform-bucket-level-access`;
     return held.code === 404
-      ? stops('permissions', `The stack uses ${url}, which does not exist.`, create)
+      ? stops('permissions', `The stack uses ${url}, which does not exist.`, createBucket(url, project))
       : held.about('permissions');
   }
 

@@ -50,6 +50,8 @@ export function referenceIn(what: string, value: unknown): Doubt {
 export class Resources {
   /** Those of Google's providers and the bundled one. */
   public readonly all: Resource[];
+  private readonly byAddress: Map<string, Resource>;
+  private readonly buckets: Resource[];
   private readonly logins = new Map<string, Google>();
 
   constructor(private readonly stack: Stack) {
@@ -68,12 +70,19 @@ export class Resources {
         };
       },
     );
+    this.byAddress = new Map(this.all.map((each) => [each.address, each]));
+    this.buckets = this.all.filter(({ type }) => type === 'google_storage_bucket');
+  }
+
+  /** The bucket that this stack creates under a name. */
+  public bucketNamed(name: string): Resource | undefined {
+    return this.buckets.find(({ block }) => block.name === name);
   }
 
   /** The resource of this stack that a value refers to. */
   public behind(value: unknown): Resource | undefined {
     const address = /^\$\{((?:data\.)?\w+\.[\w-]+)[.[]/.exec(String(value))?.[1];
-    return address ? this.all.find((each) => each.address === address) : undefined;
+    return address ? this.byAddress.get(address) : undefined;
   }
 
   /** The name that a value is, or that of the resource which it refers to. */

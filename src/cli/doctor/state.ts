@@ -6,7 +6,7 @@ import { backendOf } from '../../tpu-api/state-identity';
 import { heldOnBucket } from '../google/iam';
 import type { Stack } from '../stack/stack';
 import { resourcesIn, type StateResource } from '../stack/state';
-import { type Finding, ok, stops, word } from './finding';
+import { createBucket, type Finding, ok, stops, word } from './finding';
 import { Doubt, type Inquiry } from './inquiry';
 import type { Block, Resources } from './resources';
 
@@ -71,8 +71,7 @@ async function inBucket(
     const project = resources.all.flatMap((each) =>
       each.google instanceof Doubt ? [] : each.google.project,
     )[0];
-    const create = `gcloud storage buckets create ${word(url)}${project ? ` --project=${word(project)}` : ''} --uniform-bucket-level-access`;
-    return only(stops('state', `The state's bucket ${url} does not exist.`, create));
+    return only(stops('state', `The state's bucket ${url} does not exist.`, createBucket(url, project)));
   }
   const missing = PERMISSIONS.filter((each) => !held.includes(each));
   if (missing.length > 0) {

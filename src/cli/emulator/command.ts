@@ -4,6 +4,7 @@ import type { TpuEmulatorOptions } from '../../testing/emulator/options';
 import type { TpuEmulator } from '../../testing/emulator/tpu-emulator';
 import { wholeNumber } from '../flags';
 import { examples, stopSignal, UsageError } from '../run';
+import { singleQuoted } from '../terminal';
 import { runCommand } from './run-command';
 
 const USUAL_PORT = 8470;
@@ -55,8 +56,7 @@ async function start(options: TpuEmulatorOptions): Promise<TpuEmulator> {
   });
 }
 
-const quoted = (value: string): string =>
-  /^[\w./:,-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`;
+const quoted = (value: string): string => (/^[\w./:,-]+$/.test(value) ? value : singleQuoted(value));
 
 async function serve(options: TpuEmulatorOptions): Promise<void> {
   const emulator = await start(options);

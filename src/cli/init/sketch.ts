@@ -70,7 +70,7 @@ export const isStatic = ({ target }: Call): boolean => /^[A-Z]/.test(target);
 export const entriesOf = (fields: Fields = {}): [string, Value][] =>
   Object.entries(fields).filter((entry): entry is [string, Value] => entry[1] !== undefined);
 
-const OF_CDKTF = ['App', 'GcsBackend', 'TerraformOutput', 'TerraformStack'];
+const OF_CDKTF = ['App', 'GcsBackend', 'TerraformStack'];
 
 /** The sorted names that a program must import from cdktf and from the library, given its text. */
 export function importsOf(body: string): { cdktf: string[]; library: string[] } {

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Route } from '../../contract/route';
-import { call, create, reference, type Sketch, type Statement, struct } from './sketch';
+import { call, create, type Creation, reference, type Sketch, type Statement, struct } from './sketch';
 import type { StateLocation } from './state-location';
 
 export interface StackSettings {
@@ -139,46 +139,35 @@ const run: Starter = {
   },
 };
 
-const job: Starter = {
+/** A cluster with one workload, which `variable` holds. */
+const onCluster = (summary: string, variable: string, workload: Creation): Starter => ({
   route: 'gke',
-  summary: 'a GKE cluster with a JAX job',
+  summary,
   sketch: (settings) => [
     withGoogle(settings),
     [
       ...cluster(settings),
-      {
-        variable: 'job',
-        value: create('TpuJob', 'hello', {
-          runOn: reference('pool'),
-          image: JAX_IMAGE,
-          command: ['python', '-c', 'import jax; print(jax.devices())'],
-        }),
-      },
+      { variable, value: workload },
       output('credentials', 'cluster', 'credentialsCommand'),
-      output('logs', 'job', 'logsCommand'),
+      output('logs', variable, 'logsCommand'),
     ],
   ],
-};
+});
 
-const service: Starter = {
-  route: 'gke',
-  summary: 'a GKE cluster that serves a small model with vLLM',
-  sketch: (settings) => [
-    withGoogle(settings),
-    [
-      ...cluster(settings),
-      {
-        variable: 'llm',
-        value: create('VllmService', 'llm', {
-          runOn: reference('pool'),
-          model: 'Qwen/Qwen3-0.6B',
-          version: '0.32.0',
-        }),
-      },
-      output('credentials', 'cluster', 'credentialsCommand'),
-      output('logs', 'llm', 'logsCommand'),
-    ],
-  ],
-};
+const job = onCluster(
+  'a GKE cluster with a JAX job',
+  'job',
+  create('TpuJob', 'hello', {
+    runOn: reference('pool'),
+    image: JAX_IMAGE,
+    command: ['python', '-c', 'import jax; print(jax.devices())'],
+  }),
+);
+
+const service = onCluster(
+  'a GKE cluster that serves a small model with vLLM',
+  'llm',
+  create('VllmService', 'llm', { runOn: reference('pool'), model: 'Qwen/Qwen3-0.6B', version: '0.32.0' }),
+);
 
 export const STARTERS = { tpu, run, job, service };

@@ -7,7 +7,7 @@ import { badValue, jsonOption, wholeNumber } from '../flags';
 import type { CloudTpu } from '../google/cloud-tpus';
 import { examples, UsageError } from '../run';
 import { cloudTpuOf, deployedTpus, oneNamed, stackOption } from '../stack/deployed';
-import { jsonText } from '../terminal';
+import { jsonText, singleQuoted } from '../terminal';
 
 interface Flags {
   readonly stack?: string;
@@ -74,9 +74,7 @@ async function ssh(typed: string, words: string[], flags: Flags): Promise<void> 
 const shellLine = (words: string[]): string =>
   words.length === 1
     ? words[0]
-    : words
-        .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`))
-        .join(' ');
+    : words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : singleQuoted(word))).join(' ');
 
 function gcloudArguments(
   { collection, name, project, zone, nodes }: CloudTpu,
